@@ -21,6 +21,18 @@ def require_whole(name: str, value: object, lowest: int, highest: int | None = N
         raise FootfallError(f"{name} must be a whole number {bounds}, not {value!r}.")
 
 
+def require_share(name: str, value: object) -> None:
+    if not isinstance(value, int | float) or not 0 <= value <= 1:
+        raise FootfallError(f"{name} must be a number from 0 to 1, not {value!r}.")
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    close = get_close_matches(word, list(choices), n=1)
+    return f" Did you mean {close[0]!r}?" if close else ""
+
+
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
     """Wrap the imports of an optional part, so that a missing library names the command that installs it."""

@@ -267,7 +267,7 @@ def test_the_command_writes_prints_and_spares_the_feed(cli, feed, tmp_path):
     outcome = cli("catalog", feed(RSS), "-o", output)
     assert "1 products from 2 rows (Google Merchant feed)" in outcome.err
     assert cli("catalog", feed(RSS)).out == output.read_text()
-    assert "the feed itself" in cli("catalog", output, "-o", output).err
+    assert "one of the inputs" in cli("catalog", output, "-o", output).err
 
 
 def test_a_spreadsheet_with_errors_a_sum_and_a_remark(feed):

@@ -229,5 +229,5 @@ def test_shop_toml_reads_back_as_it_was_written(tmp_path):
 )
 def test_mistakes_in_shop_toml(tmp_path, text, message):
     (path := tmp_path / "shop.toml").write_text(text)
-    with pytest.raises(FootfallError, match=rf"shop\.toml: .*{message}"):
+    with pytest.raises(FootfallError, match=rf"shop\.toml\b.*{message}"):
         read_shop(path)

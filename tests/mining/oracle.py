@@ -1,5 +1,7 @@
 """The definitions, by brute force. A pattern is a tuple of sorted tuples; results map patterns to supports."""
 
+from itertools import pairwise
+
 
 def contains(sequence, pattern, max_gap=None):
     ends = None
@@ -83,6 +85,12 @@ def select(found, kind="closed", delta=None, max_gap=None):
 
 def as_dict(found):
     """A search's result in the oracle's form."""
-    result = {tuple(found.patterns.sets(index)): int(found.supports[index]) for index in range(found.size)}
+    result = {tuple(sets_of(found.patterns, index)): int(found.supports[index]) for index in range(found.size)}
     assert len(result) == found.size, "a pattern was reported twice"
     return result
+
+
+def sets_of(sequences, row):
+    items, set_offsets, offsets = sequences
+    bounds = set_offsets[offsets[row] : offsets[row + 1] + 1].tolist()
+    return [tuple(items[start:end].tolist()) for start, end in pairwise(bounds)]

@@ -6,7 +6,11 @@ import pytest
 
 from footfall.data.sequences import SetSequences
 from footfall.mining import slices, thinning
-from footfall.mining.search import Found, Query, TooManyPatterns, search, stream, thin
+from footfall.mining.found import Found
+from footfall.mining.limits import TooManyPatterns
+from footfall.mining.search import Query, stream
+from footfall.mining.thinning import thin
+from footfall.runtime.arrays import offsets_of
 from footfall.runtime.workers import Threads
 from tests.mining import oracle
 
@@ -33,9 +37,19 @@ def variations(rng, *, width, items, length, count):
     return [damaged(rng.choice(themes)) for _ in range(count)]
 
 
-def mined(sequences, min_support, endings=None, **options):
+def packed(sequences):
+    sets = [sorted(set(items)) for sequence in sequences for items in sequence]
+    offsets = (offsets_of(np.array(list(map(len, rows)), np.int64)) for rows in (sets, sequences))
+    return SetSequences(np.array([item for items in sets for item in items], np.int32), *offsets)
+
+
+def search(database, min_support, endings=None, workers=None, **options):
     query = Query(min_support, endings=None if endings is None else np.array(endings), **options)
-    return oracle.as_dict(Found.join(list(stream(SetSequences.from_lists(sequences), query, Threads(1)))))
+    return Found.join(list(stream(database, query, workers or Threads())))
+
+
+def mined(sequences, min_support, endings=None, **options):
+    return oracle.as_dict(search(packed(sequences), min_support, endings, Threads(1), **options))
 
 
 def check_every_kind(sequences, min_support, **limits):
@@ -98,7 +112,7 @@ def test_sets_wider_than_a_word_agree_with_the_oracle():
 def test_tables_agree_with_scanning_on_data_too_large_for_the_oracle(width, items, length, count, support):
     """Under a wide gap limit, even one that excludes nothing, the search uses neither tables nor BIDE."""
     sequences = variations(random.Random(count + items), width=width, items=items, length=length, count=count)
-    database, max_length = SetSequences.from_lists(sequences), 3 if length > 100 else None
+    database, max_length = packed(sequences), 3 if length > 100 else None
     for kind in ({"kind": "frequent"}, {"kind": "closed"}, {"kind": "maximal"}, {"delta": 10}):
         plain, scanned = (search(database, support, max_length=max_length, max_gap=gap, **kind) for gap in (None, 999))
         assert plain.size > 50
@@ -124,7 +138,7 @@ def test_the_filter_agrees_with_the_oracle(monkeypatch, most_entries):
     rng = random.Random(most_entries)
     for width, items in [(1, 3), (1, 300), (2, 5), (3, 200)]:
         sequences = variations(rng, width=width, items=items, length=8 // width, count=60)
-        closed = search(SetSequences.from_lists([*sequences, *([[item]] for item in range(items) for _ in "abc")]), 3)
+        closed = search(packed([*sequences, *([[item]] for item in range(items) for _ in "abc")]), 3)
         assert oracle.as_dict(thin(closed, None)) == oracle.maximal(oracle.as_dict(closed))
         for delta in (0, 1, 5, 10**30):
             assert oracle.as_dict(thin(closed, delta)) == oracle.delta_closed(oracle.as_dict(closed), delta)
@@ -133,7 +147,7 @@ def test_the_filter_agrees_with_the_oracle(monkeypatch, most_entries):
 @pytest.mark.parametrize("max_gap", [None, 2])
 def test_slices_cover_the_tree_once_in_one_order_on_any_threads(monkeypatch, max_gap):
     rng = random.Random(1)
-    database = SetSequences.from_lists([[rng.sample(range(90), 3) for _ in range(12)] for _ in range(150)])
+    database = packed([[rng.sample(range(90), 3) for _ in range(12)] for _ in range(150)])
     whole = search(database, 3, max_gap=max_gap)
     for name, value in {"FIRST_BUDGET": 1, "LAST_BUDGET": 1, "FIRST_ROOM": 16}.items():
         monkeypatch.setattr(slices, name, value)
@@ -160,7 +174,7 @@ def test_anchored_patterns_end_in_the_target():
     rng = random.Random(2)
     for _ in range(20):
         cases = [[*leading, rng.sample(range(4, 7), 2)] for leading in random_sequences(rng, width=2, longest=3)]
-        closed = search(SetSequences.from_lists(cases), 2, anchored=True)
+        closed = search(packed(cases), 2, endings=range(4, 7))
         assert oracle.as_dict(closed) == oracle.mine(cases, 2, endings=range(4, 7))
         assert oracle.as_dict(thin(closed, 1)) == oracle.mine(cases, 2, endings=range(4, 7), delta=1)
         assert oracle.as_dict(thin(closed, None)) == oracle.mine(cases, 2, "maximal", endings=range(4, 7))
@@ -168,4 +182,4 @@ def test_anchored_patterns_end_in_the_target():
 
 def test_a_hopeless_support_stops_at_the_limit():
     with pytest.raises(TooManyPatterns, match="limit of 1,000 patterns"):
-        search(SetSequences.from_lists([[[item] for item in range(100)]]), 1, kind="frequent", max_patterns=1000)
+        search(packed([[[item] for item in range(100)]]), 1, kind="frequent", max_patterns=1000)

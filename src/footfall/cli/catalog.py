@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from footfall.cli.options import Json
-from footfall.cli.output import print_json, say
+from footfall.cli.output import print_json, refuse_overwriting, say
 from footfall.errors import FootfallError, needs_extra
 
 _CRAWLING = Parameter(group="Crawling")
@@ -54,8 +54,7 @@ def catalog(
         raise FootfallError("Give either a feed or --crawl URL, as in: footfall catalog feed.xml -o catalog.csv")
     if output is not None:
         check_table_path(output)
-        if feed is not None and output.exists() and feed.exists() and output.samefile(feed):
-            raise FootfallError(f"{output} is the feed itself, which has more than the catalogue. Name another output.")
+        refuse_overwriting(output, feed, shop)
     summary: object
     unfinished = False
     if crawl is None:

@@ -5,9 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from footfall.cli.options import CatalogFile, Json, Threads
-from footfall.cli.output import print_json, say
-from footfall.cli.sessions import LogFormat, Logs, require_logs
+from footfall.cli.options import CatalogFile, Json, LogFormat, Logs, Threads
+from footfall.cli.output import print_json, refuse_overwriting, say
 from footfall.errors import FootfallError
 from footfall.runtime.files import check_writable, replacing
 
@@ -37,7 +36,7 @@ def inspect(
     force
         Replace the output even if it has been edited.
     """
-    require_logs(logs, output)
+    refuse_overwriting(output, *logs, catalog)
     if output:
         check_writable(output)
     from footfall.logs.drafting.inspection import inspect_logs

@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from itertools import chain
 from json import JSONEncoder
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
 from footfall.cli.inputs import read_data
 from footfall.cli.options import CatalogFile, Cluster, Columns, Json, Threads
 from footfall.cli.output import print_json, refuse_overwriting, say
-from footfall.mining.limits import MAX_PATTERNS
+from footfall.mining.limits import MAX_PATTERNS, Kind
 
 
 def mine(
@@ -21,7 +21,7 @@ def mine(
     /,
     *,
     min_support: str | None = None,
-    kind: Literal["frequent", "closed", "maximal"] = "closed",
+    kind: Kind = "closed",
     delta: int | None = None,
     ends_with: str | None = None,
     catalog: CatalogFile = None,

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import Group, Parameter
 
 from footfall.errors import FootfallError
+from footfall.mining.limits import Kind
 
 ModelName = Literal["blend", "rules", "markov"]
 
@@ -26,7 +27,7 @@ class ModelOptions:
     """For the blend: the same input and seed give the same model. By default 0."""
     attributes: Annotated[Literal["none", "antecedents", "both"] | None, _RULES] = None
     """Where a rule may name attributes. By default in antecedents."""
-    kind: Annotated[Literal["frequent", "closed", "maximal"] | None, _RULES] = None
+    kind: Annotated[Kind | None, _RULES] = None
     """The patterns that become rules. By default closed."""
     delta: Annotated[int | None, _RULES] = None
     """Keep the Δ-closed rules only."""

@@ -10,6 +10,10 @@ Json = Annotated[bool, Parameter(name="--json", help="Print the result as JSON."
 Threads = Annotated[int | None, Parameter(help="Threads to use. The default is one for each core.")]
 Cluster = Annotated[str | None, Parameter(help="Run on the Dask scheduler at this address.")]
 CatalogFile = Annotated[Path | None, Parameter(help="A catalogue or product feed, for attributes and titles.")]
+Logs = Annotated[Path, Parameter(help="Access logs or folders of them, plain or compressed; `-` is standard input.")]
+LogFormat = Annotated[
+    str | None, Parameter(help="An Apache LogFormat or nginx log_format string, if the format is not recognised.")
+]
 ShopFile = Annotated[Path | None, Parameter(help="The shop.toml whose routes turn access logs into events.")]
 MerchandisingFile = Annotated[Path | None, Parameter(help="A TOML file of products to hide, pin, boost, bury or cap.")]
 Budget = Annotated[str | None, Parameter(help="How long one list may take: `2ms`, `500us` or `100steps`.")]

@@ -22,5 +22,10 @@ def printable(line: str) -> str:
 
 
 def refuse_overwriting(output: Path | None, *inputs: Path | None) -> None:
-    if output and output.is_file() and any(path and path.exists() and output.samefile(path) for path in inputs):
+    if (
+        output
+        and output.exists()
+        and not output.is_char_device()
+        and any(path and path.exists() and output.samefile(path) for path in inputs)
+    ):
         raise FootfallError(f"{output} is one of the inputs. Name another file to write.")

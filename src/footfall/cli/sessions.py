@@ -5,21 +5,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from footfall.cli.options import Cluster, Json, Threads
-from footfall.cli.output import print_json, say
+from footfall.cli.options import Cluster, Json, LogFormat, Logs, Threads
+from footfall.cli.output import print_json, refuse_overwriting, say
 from footfall.errors import FootfallError
-
-Logs = Annotated[Path, Parameter(help="Access logs or folders of them, plain or compressed; `-` is standard input.")]
-LogFormat = Annotated[
-    str | None, Parameter(help="An Apache LogFormat or nginx log_format string, if the format is not recognised.")
-]
-
-
-def require_logs(logs: tuple[Path, ...], output: Path | None) -> None:
-    if not logs:
-        raise FootfallError("Name at least one log, or - for standard input.")
-    if output and output.exists() and any(log.exists() and output.samefile(log) for log in logs):
-        raise FootfallError(f"{output} is one of the logs. Name another file to write.")
 
 
 def sessions(
@@ -46,7 +34,7 @@ def sessions(
         For a store: how many days to keep from now on, such as 180d, or `all`.
     """
     path = Path(output)
-    require_logs(logs, path)
+    refuse_overwriting(path, *logs, shop)
     if output.endswith("/") or path.is_dir() or not (path.suffix or path.exists()):
         from footfall.store.updating import update_store
 

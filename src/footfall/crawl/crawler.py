@@ -14,12 +14,13 @@ from footfall.crawl.fetching import Fetcher, Skipped, Unavailable
 from footfall.crawl.journal import Journal
 from footfall.crawl.pages import SINGLE_VALUED, Fields, read_page
 from footfall.crawl.scope import Scope, page_key, without_filters
-from footfall.crawl.settings import Settings, read_settings
+from footfall.crawl.selectors import selectors_of
 from footfall.crawl.sitemaps import sitemap_pages
 from footfall.data.catalog import CATALOG_SCHEMA, VALUES, Catalog
 from footfall.data.products.folding import fold
 from footfall.data.products.variants import Variants
 from footfall.errors import FootfallError, require_whole
+from footfall.logs.shop import Shop, read_shop
 from footfall.runtime.files import PathLike
 from footfall.runtime.progress import progress
 
@@ -66,10 +67,11 @@ def crawl_catalog(
     require_whole("--max-pages", max_pages, 1)
     if not 0 <= delay < math.inf:
         raise FootfallError(f"--delay must be 0 seconds or more, not {delay}.")
-    settings = read_settings(shop)
-    scope = Scope(url, settings.cart_routes, settings.cart_regexes)
-    record = Journal(Path(journal) if journal else None, {"url": scope.start, "menus": menus, **vars(settings)})
-    crawl = _Crawl(scope, settings, record, delay, max_pages)
+    settings = Shop() if shop is None else read_shop(shop, needs_routes=False)
+    scope, selectors = Scope(url, settings), selectors_of(settings)
+    task = {"url": scope.start, "menus": menus, "selectors": selectors, "shop": settings.to_toml()}
+    record = Journal(Path(journal) if journal else None, task)
+    crawl = _Crawl(scope, selectors, record, delay, max_pages)
     with closing(crawl.fetcher):
         if not menus:
             crawl.visit(sitemap_pages(crawl.fetcher, scope.start, crawl.summary.skipped), following=False)
@@ -85,13 +87,13 @@ def crawl_catalog(
         )
     catalog = _catalog_of(crawl.products)
     summary.products = len(catalog)
-    summary.idle_selectors = [name for name in settings.selectors if not any(name in it for it in crawl.products)]
+    summary.idle_selectors = [name for name in selectors if not any(name in it for it in crawl.products)]
     return catalog, summary
 
 
 class _Crawl:
-    def __init__(self, scope: Scope, settings: Settings, journal: Journal, delay: float, max_pages: int) -> None:
-        self.scope, self.selectors, self.journal, self.allowance = scope, settings.selectors, journal, max_pages
+    def __init__(self, scope: Scope, selectors: dict[str, str], journal: Journal, delay: float, max_pages: int) -> None:
+        self.scope, self.selectors, self.journal, self.allowance = scope, selectors, journal, max_pages
         self.summary = CrawlSummary()
         self.products: list[Fields] = []
         self.listed_products = 0  # those that the sitemap led to

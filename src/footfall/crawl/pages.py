@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 from footfall.crawl.fetching import Reply
 from footfall.crawl.schema_org import Thing, is_a, parts, texts, things_on
 from footfall.crawl.scope import absolute, page_key
-from footfall.crawl.settings import split_selector
+from footfall.crawl.selectors import split_selector
 from footfall.data.events import LEVEL_SEPARATOR
 from footfall.data.products.plain import listed_values
 from footfall.data.products.stock_words import stock_flag

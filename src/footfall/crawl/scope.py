@@ -1,14 +1,18 @@
 """Which URLs the crawler may ask for: those of the given site that only show something."""
 
 import re
-from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urljoin, urlsplit
 
 import polars as pl
 
 from footfall.errors import FootfallError
+from footfall.logs.routes import NO_ROUTE, match_routes
+from footfall.logs.shop import Shop
+from footfall.logs.urls import split_urls
 
 _LONGEST_URL = 2000
+_URLS_REMEMBERED = 1 << 16
 _ACTIONS = (
     "(?:my|shopping)?(?:cart|basket)|bag|checkout|order|buy(?:now)?|add|remove(?:item)?|delete|addto[a-z]+|"
     "(?:cart|basket|wishlist)(?:add|remove|update)|warenkorb|kasse|panier|carrito|carrello|carrinho|koszyk|kosik|"
@@ -28,13 +32,14 @@ _PAGE_PARAMETER = re.compile(
 
 
 class Scope:
-    def __init__(self, start: str, cart_routes: Iterable[str] = (), cart_regexes: Iterable[str] = ()) -> None:
+    def __init__(self, start: str, shop: Shop = Shop()) -> None:  # noqa: B008
         self.start = absolute(start if "://" in start else f"https://{start}", "") or ""
         if not self.start:
             raise FootfallError("--crawl takes the shop's address without a password, like https://shop.example/.")
         self._site = _site(self.start)
-        self._cart_routes = [_route_pattern(route) for route in cart_routes]
-        self._cart_regexes = list(cart_regexes)
+        self._acting = [route for route in shop.routes if route.event in ("cart", "purchase")]
+        self._prefixes = shop.log.prefixes
+        self._is_routed = lru_cache(_URLS_REMEMBERED)(self._takes_route)  # every page repeats the menu's links
 
     def is_on_site(self, url: str) -> bool:
         return _site(url) == self._site
@@ -46,14 +51,13 @@ class Scope:
         segments = path.strip("/").split("/")
         words = [word for before, word in zip(["", *segments], segments, strict=False) if before not in _NAMES_FOLLOW]
         words += [word for name, value in query for word in (name, *value.split("/"))]
-        if any(_ACTION.fullmatch(re.sub(r"[\W_]", "", word.lower())) for word in words):
-            return True
-        if any(pl.Series([path, path.rstrip("/")]).str.contains(regex).any() for regex in self._cart_regexes):
-            return True
-        return any(
-            pattern.fullmatch(path) and all(_has(query, name, value) for name, value in needed)
-            for pattern, needed in self._cart_routes
-        )
+        return any(_ACTION.fullmatch(re.sub(r"[\W_]", "", word.lower())) for word in words) or self._is_routed(url)
+
+    def _takes_route(self, url: str) -> bool:
+        if not self._acting:
+            return False
+        request = split_urls(pl.Series([url])).with_columns(method=pl.lit("GET"))
+        return bool(match_routes(request, self._acting, self._prefixes)["route"].item() != NO_ROUTE)
 
     def is_page(self, url: str) -> bool:
         return self.is_on_site(url) and not self.acts(url) and not _FILES.search(urlsplit(url).path)
@@ -87,13 +91,3 @@ def _site(url: str) -> tuple[str, int | None]:
     parts = urlsplit(url)
     usual_port = {"http": 80, "https": 443}[parts.scheme]
     return (parts.hostname or "").removeprefix("www."), None if parts.port == usual_port else parts.port
-
-
-def _route_pattern(route: str) -> tuple[re.Pattern[str], list[tuple[str, str]]]:
-    path, _, query = re.sub("^https?://[^/?]*", "", route).partition("?")
-    literals = re.split(r"/\{[^}]*\.\.\.\}|\{[^}]*\}|\*+", path.rstrip("/"))  # {folder...} may be no folder
-    return re.compile(".*".join(map(re.escape, literals)) + "/?"), parse_qsl(query, keep_blank_values=True)
-
-
-def _has(query: list[tuple[str, str]], name: str, value: str) -> bool:
-    return any(key == name and ("{" in value or value in ("", text)) for key, text in query)

@@ -7,40 +7,39 @@ from typing import NamedTuple
 import polars as pl
 
 from footfall.data.events import KINDS
-from footfall.data.tables.table import Table, header_key, id_headers
+from footfall.data.tables.table import Table, header_key, header_keys, id_headers
 from footfall.errors import FootfallError, require_choice
-
-
-def _keys(names: str) -> tuple[str, ...]:
-    return tuple(map(header_key, names.split()))
-
 
 # For each role, the usual headers, the likeliest first.
 HEADERS = {
-    "session": _keys(f"session_id session ga_session_id user_session sid {id_headers('session visit')} visit id_visit"),
-    "visitor": _keys(
+    "session": header_keys(
+        f"session_id session ga_session_id user_session sid {id_headers('session visit')} visit id_visit"
+    ),
+    "visitor": header_keys(
         "user_pseudo_id visitor_id full_visitor_id id_visitor client_id anonymous_id distinct_id cookie_id device_id "
         f"{id_headers('user customer visitor')} visitor user customer uid"
     ),
-    "item": _keys(
+    "item": header_keys(
         f"item_id product_id sku product_sku item_sku {id_headers('item product article sku')} item product article "
         "stock_code variant_id product_handle handle item_name product_name"
     ),
-    "time": _keys(
+    "time": header_keys(
         "timestamp event_timestamp event_time date_time event_date_time time ts occurred_at created_at server_time "
         "date_hour_and_minute event_date date day"
     ),
-    "event": _keys(
+    "event": header_keys(
         "event event_name event_type event_action behavior_type behavior behaviour action action_type activity "
         "activity_type interaction interaction_type"
     ),
-    "category": _keys("item_list_name category category_path category_name category_code"),
+    "category": header_keys("item_list_name category category_path category_name category_code"),
 }
-_ORDER_HEADERS = _keys(id_headers("order transaction invoice basket") + " invoice")  # sessions, where nothing else is
-_DATE_HEADERS = _keys("date event_date day")
+_ORDER_HEADERS = header_keys(
+    id_headers("order transaction invoice basket") + " invoice"
+)  # sessions, if nothing else is
+_DATE_HEADERS = header_keys("date event_date day")
 # GA4 gives the events of one batch the same time, and BigQuery exports its rows in no order.
-ORDER_IN_BATCH = _keys("batch_page_id batch_ordering_id batch_event_index")
-PARAMETER_HEADERS = _keys("event_params.key event_params_key param_key parameter_key param_name")
+ORDER_IN_BATCH = header_keys("batch_page_id batch_ordering_id batch_event_index")
+PARAMETER_HEADERS = header_keys("event_params.key event_params_key param_key parameter_key param_name")
 
 _EVENT_NAMES = {
     "category": "category view_category category_view category_viewed view_item_list product_list_viewed "
@@ -52,13 +51,13 @@ _EVENT_NAMES = {
     "purchase": "purchase purchases purchased transaction order orders ordered buy bought order_completed "
     "ordered_product checkout_completed ecommerce_purchase purchase_complete order_placed placed_order",
 }
-_KIND_OF = {key: kind for kind, names in _EVENT_NAMES.items() for key in _keys(names)}
+_KIND_OF = {key: kind for kind, names in _EVENT_NAMES.items() for key in header_keys(names)}
 # Beside proper views these would count each view twice. Without them, they are all that a table has.
 _VIEWS_AT_NEED = (
-    _keys("page_view page_viewed"),
-    _keys("click clicks clicked select_item product_click product_clicked"),
+    header_keys("page_view page_viewed"),
+    header_keys("click clicks clicked select_item product_click product_clicked"),
 )
-PRODUCT_LISTS = _keys("view_item_list product_list_viewed")  # exported as one row for each product in the list
+PRODUCT_LISTS = header_keys("view_item_list product_list_viewed")  # exported as one row for each product in the list
 
 _FEW_NAMES = 12
 _CLOCK_ONLY = r"(?i)^\s*(?:1899-12-3[01] )?\d\d?:\d\d(?::[\d.]+)?\s*(?:[ap]m)?\s*$"
@@ -76,7 +75,7 @@ class EventColumns(NamedTuple):
     category: str | None = None
     date: str | None = None  # where `time` holds only the time of day
 
-    def header_keys(self) -> set[str]:
+    def known_keys(self) -> set[str]:
         """The keys by which to know the header row, given the headers that the user named."""
         return {header_key(header) for header in self if header}.union(*HEADERS.values(), _ORDER_HEADERS)
 

@@ -125,12 +125,12 @@ def _tables(source: EventSource, named: EventColumns) -> list[Table]:
         if isinstance(one, Sessions):
             tables.append(open_frame(one.to_polars()))
         elif isinstance(one, Source):
-            tables += open_file(one, named.header_keys())
+            tables += open_file(one, named.known_keys())
         elif not isinstance(one, str | os.PathLike):
             tables.append(open_frame(one))
         elif (path := os.path.realpath(one)) not in seen:
             seen.add(path)
-            tables += open_file(Source.at(one), named.header_keys())
+            tables += open_file(Source.at(one), named.known_keys())
     return tables
 
 

@@ -5,15 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
-from footfall.data.events import CATEGORY
 from footfall.data.sessions import Sessions
 from footfall.runtime.arrays import distinct_pairs, owners
 
 
 def count_names(sessions: Sessions) -> pl.DataFrame:
     """Rows of `is_category`, `name`, `events` and `sessions`, sorted by the first two."""
-    names = pl.Series(sessions.items + sessions.categories, dtype=pl.String)
-    named = sessions.subjects + (sessions.kinds == CATEGORY) * np.int32(len(sessions.items))
+    names, named = sessions.names(), sessions.name_places()
     counts = {
         "is_category": np.arange(len(names)) >= len(sessions.items),
         "name": names,

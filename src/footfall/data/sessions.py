@@ -58,11 +58,19 @@ class Sessions:
             categories.to_list(),
         )
 
+    def names(self) -> pl.Series:
+        """The items, then the categories."""
+        return pl.Series(self.items + self.categories, dtype=pl.String)
+
+    def name_places(self, events: slice = slice(None)) -> Array:
+        """For each event, where `names` has its subject."""
+        places: Array = self.subjects[events] + (self.kinds[events] == CATEGORY) * np.int32(len(self.items))
+        return places
+
     def to_polars(self) -> pl.DataFrame:
         """The event table, in EVENT_SCHEMA."""
         is_category = self.kinds == CATEGORY
-        names = pl.Series(self.items + self.categories, dtype=pl.String)
-        subjects = names.gather(self.subjects + is_category * len(self.items))
+        subjects = self.names().gather(self.name_places())
         times = {} if self.times is None else {"timestamp": pl.Series(self.times).cast(EVENT_SCHEMA["timestamp"])}
         return pl.DataFrame(
             {

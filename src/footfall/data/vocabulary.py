@@ -104,8 +104,7 @@ class Vocabulary:
         """A coded event for each event. Unknown subjects get negative numbers, each its own."""
         found = [*map(self.product, sessions.items), *map(self.category, sessions.categories)]
         subjects = np.array([-1 - place if it is None else it for place, it in enumerate(found)], np.int32)
-        places = sessions.subjects + (sessions.kinds == CATEGORY) * np.int32(len(sessions.items))
-        coded: Array = subjects[places] << KIND_BITS | sessions.kinds
+        coded: Array = subjects[sessions.name_places()] << KIND_BITS | sessions.kinds
         return coded
 
     def expand(self, subjects: Array) -> tuple[Array, Array]:

@@ -1,5 +1,6 @@
 """The records of an XML file, such as a feed's items or a sitemap's URLs, without holding the whole tree."""
 
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
 from typing import IO, NoReturn
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
@@ -22,7 +23,7 @@ def xml_records(file: IO[bytes], name: str, tags: Collection[str]) -> Iterator[E
     parser = XMLParser(target=builder)
     prolog = _prolog_guard(name)
     try:
-        chunk = file.read(_CHUNK_BYTES).removeprefix(b"\xef\xbb\xbf").lstrip()
+        chunk = file.read(_CHUNK_BYTES).removeprefix(BOM_UTF8).lstrip()
         while chunk:
             if not len(document):
                 prolog.Parse(chunk)

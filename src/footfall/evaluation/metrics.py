@@ -8,8 +8,7 @@ import numpy as np
 from footfall.data.events import KIND_BITS
 from footfall.models.cases import Cases
 from footfall.runtime.arrays import Array, distinct_pairs, gather, owners
-
-_Z = 1.959964
+from footfall.runtime.intervals import TWO_SIDED, wilson
 
 
 class Estimate(NamedTuple):
@@ -68,9 +67,8 @@ def mean(values: Array, sessions: Array) -> Estimate:
     residuals = np.bincount(sessions, values - value)[np.bincount(sessions) > 0]
     variance = float(np.square(residuals).sum()) / len(values) ** 2
     size = value * (1 - value) / variance if variance > 1e-18 else len(residuals)
-    middle = (value + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
-    margin = _Z * (value * (1 - value) / size + _Z**2 / (4 * size**2)) ** 0.5 / (1 + _Z**2 / size)
-    return Estimate(value, max(middle - margin, 0.0), min(middle + margin, 1.0))
+    low, high = wilson(value, size)
+    return Estimate(value, max(float(low), 0.0), min(float(high), 1.0))
 
 
 def coverage(lists: Array, sessions: Array, n_products: int) -> Estimate:
@@ -79,5 +77,6 @@ def coverage(lists: Array, sessions: Array, n_products: int) -> Estimate:
     sessions_of_pairs, products = distinct_pairs(sessions[rows], lists[rows, places])
     reach = np.bincount(products)
     lost = np.bincount(sessions_of_pairs, reach[products] == 1, sessions.max() + 1)[np.unique(sessions)]
-    value, margin = int(np.count_nonzero(reach)) / n_products, _Z * float(lost.var() * len(lost)) ** 0.5 / n_products
+    value = int(np.count_nonzero(reach)) / n_products
+    margin = TWO_SIDED * float(lost.var() * len(lost)) ** 0.5 / n_products
     return Estimate(value, max(value - margin, 0.0), min(value + margin, 1.0))

@@ -1,4 +1,4 @@
-"""The loops that cut a block of log lines into fields, and number each field's distinct values.
+"""The loops that cut a block of log lines into fields, and hash each field.
 
 Every kernel reads whole words and vectors, so `data` has PADDING readable bytes after its last line.
 """
@@ -12,6 +12,7 @@ from numba.extending import intrinsic
 
 from footfall.runtime.arrays import Array
 from footfall.runtime.jit import lean_kernel
+from footfall.runtime.vectors import first_array_at, in_every_lane
 
 PADDING = 32
 IGNORED = -1
@@ -32,17 +33,12 @@ class Steps(NamedTuple):
     lists: Array  # whether a space after a comma belongs to the field
 
 
-def _pointer(context: Any, builder: Any, signature: Any, arguments: Any, to: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.bitcast(builder.gep(array.data, [arguments[1]]), to.as_pointer())
-
-
 @intrinsic  # type: ignore[untyped-decorator]
 def _word(_: Any, data: Any, at: Any) -> Any:
     """The eight bytes from data[at] on."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_pointer(context, builder, signature, arguments, ir.IntType(64)), align=1)
+        return builder.load(first_array_at(context, builder, signature, arguments, ir.IntType(64)), align=1)
 
     return types.uint64(data, types.int64), build
 
@@ -53,12 +49,8 @@ def _distance(_: Any, data: Any, at: Any, one: Any, other: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(ir.IntType(8), PADDING)
-        text = builder.load(_pointer(context, builder, signature, arguments, vector), align=1)
-        lanes = ir.Constant(ir.VectorType(ir.IntType(32), PADDING), None)
-        found = []
-        for byte in arguments[2:]:
-            single = builder.insert_element(ir.Constant(vector, None), byte, ir.IntType(32)(0))
-            found.append(builder.icmp_unsigned("==", text, builder.shuffle_vector(single, single, lanes)))
+        text = builder.load(first_array_at(context, builder, signature, arguments, vector), align=1)
+        found = [builder.icmp_unsigned("==", text, in_every_lane(builder, byte, PADDING)) for byte in arguments[2:]]
         mask = builder.bitcast(builder.or_(*found), ir.IntType(PADDING))
         return builder.zext(builder.cttz(mask, ir.IntType(1)(0)), ir.IntType(64))
 
@@ -215,23 +207,6 @@ def split_json(data: Array, starts: Array, ends: Array, steps: Steps, spans: Arr
                 _keep(data, start, stop, spans, column, line)
             column = IGNORED
         whole[line] = closed
-
-
-@lean_kernel
-def number_values(hashes: Array, slots: Array, codes: Array, firsts: Array) -> int:
-    """Give equal hashes one code, note each code's first row, and count the codes. `slots` starts as -1."""
-    mask = np.uint64(len(slots) - 1)
-    count = 0
-    for row in range(len(hashes)):
-        slot = hashes[row] & mask
-        while slots[slot] >= 0 and hashes[firsts[slots[slot]]] != hashes[row]:
-            slot = (slot + np.uint64(1)) & mask
-        if slots[slot] < 0:
-            slots[slot] = count
-            firsts[count] = row
-            count += 1
-        codes[row] = slots[slot]
-    return count
 
 
 @lean_kernel

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from footfall.data.events import CATEGORY
 from footfall.data.sessions import Sessions
-from footfall.logs.fields import mixed, text_hashes
+from footfall.logs.fields import text_hashes
+from footfall.logs.hashing import mixed
 from footfall.runtime.arrays import Array
 
 SECOND = 1_000_000
@@ -33,7 +33,7 @@ def anonymise(sessions: Sessions) -> tuple[Sessions, Array]:
 
 def content_hashes(sessions: Sessions) -> Array:
     """For each session, a hash of all that anonymising leaves of it. Stores keep sums of these."""
-    names = text_hashes(pl.Series(sessions.items + sessions.categories, dtype=pl.String))
+    names = text_hashes(sessions.names())
     hashes = np.empty(len(sessions), np.uint64)
     step = max(1, _EVENTS_AT_ONCE * len(sessions) // max(1, len(sessions.kinds)))
     for first in range(0, len(sessions), step):
@@ -49,8 +49,7 @@ def _contents(sessions: Sessions, offsets: Array, names: Array) -> Array:
     assert sessions.times is not None
     events = slice(offsets[0], offsets[-1])
     firsts = np.repeat(offsets[:-1], np.diff(offsets))
-    kinds = sessions.kinds[events]
-    subjects = names[sessions.subjects[events] + (kinds == CATEGORY) * len(sessions.items)]
+    kinds, subjects = sessions.kinds[events], names[sessions.name_places(events)]
     places = np.arange(offsets[0], offsets[-1]) - firsts
     hashes = mixed(subjects, kinds, places, sessions.times[events] - sessions.times[firsts] % HOUR)
     return np.add.reduceat(hashes, offsets[:-1] - offsets[0])

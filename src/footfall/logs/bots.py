@@ -10,7 +10,8 @@ from urllib.parse import unquote
 import numpy as np
 import polars as pl
 
-from footfall.logs.fields import Column, rewrite
+from footfall.logs.fields import Column
+from footfall.logs.rewriting import rewrite
 from footfall.runtime.arrays import Array
 
 # The list names crawlers one by one. These words catch the ones that it has not met yet.

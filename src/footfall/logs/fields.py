@@ -5,7 +5,6 @@ takes a regular expression then runs once for each distinct text, not once for e
 """
 
 import json
-from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -13,7 +12,9 @@ import numpy as np
 import polars as pl
 
 from footfall.logs import _kernel
+from footfall.logs.hashing import mixed, number
 from footfall.logs.layouts import Layout
+from footfall.logs.rewriting import rewrite
 from footfall.runtime.arrays import Array, offsets_of
 
 _USUAL_LINE_BYTES = 100  # or more
@@ -102,41 +103,12 @@ class Fields:
         return Column(codes, texts.replace(["-", "null"] if self.layout.is_json else ["-"], ""))
 
 
-def number(hashes: Array) -> tuple[Array, Array]:
-    """A code for each hash, counting from 0, and the first row of each code."""
-    slots = np.full(2 << len(hashes).bit_length(), -1, np.int32)
-    codes, firsts = np.empty((2, len(hashes)), np.int32)
-    return codes, firsts[: _kernel.number_values(hashes, slots, codes, firsts)]
-
-
-def mixed(*parts: Array) -> Array:
-    """One hash of several whole numbers. Stores keep checksums made by it, so it may never change."""
-    state = np.zeros(len(parts[0]), np.uint64)
-    for part in parts:
-        state ^= part.astype(np.uint64, copy=False)
-        state *= np.uint64(0xD6E8FEB86659FD93)
-        state ^= state >> np.uint64(32)
-    return state
-
-
 def text_hashes(texts: pl.Series) -> Array:
     """Unlike Polars' hashes, these are the same in every version."""
     joined = texts.str.replace_all("\n", "", literal=True).str.join("\n").cast(pl.Binary).item()
     lines, hashes = Lines.of(joined + b"\n"), np.empty(len(texts), np.uint64)
     _kernel.hash_spans(lines.data, lines.starts[: len(texts)], lines.ends[: len(texts)], hashes)
     return hashes
-
-
-def replace_rare(texts: pl.Series, pattern: str, value: str) -> pl.Series:
-    """Looking for a pattern is much quicker than copying every text to replace it."""
-    rows = texts.str.contains(pattern).arg_true()
-    return texts.clone().scatter(rows, texts.gather(rows).str.replace_all(pattern, value)) if len(rows) else texts
-
-
-def rewrite(texts: pl.Series, pattern: str, function: Callable[[str], str]) -> pl.Series:
-    """Apply a Python function to the few texts that hold the pattern."""
-    rows = texts.str.contains(pattern).arg_true()
-    return texts.clone().scatter(rows, [function(text) for text in texts.gather(rows)]) if len(rows) else texts
 
 
 def _unescape(text: str) -> str:

@@ -8,7 +8,9 @@ import polars as pl
 from footfall.logs.blocks import Block
 from footfall.logs.bots import decoded_agents, names_a_bot
 from footfall.logs.clients import read_clients, within
-from footfall.logs.fields import Column, Fields, Lines, mixed, replace_rare, text_hashes
+from footfall.logs.fields import Column, Fields, Lines, text_hashes
+from footfall.logs.hashing import mixed
+from footfall.logs.rewriting import replace_rare
 from footfall.logs.shop import LogSettings
 from footfall.logs.stretches import line_marks
 from footfall.logs.times import read_times

@@ -11,7 +11,7 @@ import polars as pl
 
 from footfall.data.events import KINDS, LEVEL_SEPARATOR
 from footfall.errors import FootfallError, require_choice
-from footfall.logs.fields import replace_rare, rewrite
+from footfall.logs.rewriting import replace_rare, rewrite
 from footfall.logs.urls import ENCODED_SLASH, decode, is_asset
 from footfall.runtime.arrays import Array
 

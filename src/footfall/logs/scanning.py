@@ -9,7 +9,7 @@ import polars as pl
 from footfall.data.events import CART, CATEGORY, KINDS, PURCHASE, VIEW
 from footfall.errors import FootfallError
 from footfall.logs.blocks import Block, Piece
-from footfall.logs.fields import mixed, number
+from footfall.logs.hashing import mixed, number
 from footfall.logs.requests import Fate, Requests
 from footfall.logs.routes import IGNORE, match_routes
 from footfall.logs.shop import Shop

@@ -6,7 +6,7 @@ import numpy as np
 
 from footfall.data.events import CART, PURCHASE, SESSION_GAP_SECONDS, VIEW
 from footfall.logs.bots import Conduct, Habits, behaves_as_crawler
-from footfall.logs.fields import mixed, number
+from footfall.logs.hashing import mixed, number
 from footfall.logs.origins import Origins
 from footfall.logs.requests import Fate
 from footfall.logs.scanning import (

@@ -2,8 +2,6 @@
 
 import ipaddress
 import json
-import tomllib
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 from zoneinfo import available_timezones
@@ -13,6 +11,7 @@ import msgspec
 from footfall.errors import FootfallError
 from footfall.logs.routes import Route
 from footfall.runtime.files import PathLike
+from footfall.runtime.toml import settings_in
 
 VERSION = 1
 PRESETS = ("woocommerce", "magento", "prestashop", "shopware")
@@ -41,6 +40,7 @@ class LogSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Shop(msgspec.Struct, frozen=True):
     routes: tuple[Route, ...] = ()
     log: LogSettings = LogSettings()
+    crawl: dict[str, Any] = {}  # the crawler checks this table itself
 
     def to_toml(self) -> str:
         settings = {key: value for key, value in msgspec.structs.asdict(self.log).items() if value}
@@ -52,14 +52,13 @@ class Shop(msgspec.Struct, frozen=True):
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
-    version: int = VERSION
     preset: str | None = None
     log: LogSettings = LogSettings()
     route: list[dict[str, Any]] = []
-    crawl: dict[str, Any] = {}  # the crawler reads this table itself
+    crawl: dict[str, Any] = {}
 
 
-def read_shop(shop: Shop | PathLike) -> Shop:
+def read_shop(shop: Shop | PathLike, *, needs_routes: bool = True) -> Shop:
     """From a shop.toml, or the name of a preset."""
     if isinstance(shop, Shop):
         return shop
@@ -71,34 +70,24 @@ def read_shop(shop: Shop | PathLike) -> Shop:
                 "which. `footfall inspect LOG -o shop.toml` finds that out and writes the routes."
             )
         return preset(str(shop))
-    try:
-        return _parse(path.read_text("utf-8-sig"))
-    except FileNotFoundError:
-        raise FootfallError(f"{path} does not exist. `footfall inspect LOG -o {path}` drafts it.") from None
-    except OSError as error:
-        raise FootfallError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise FootfallError(f"Cannot read {path}: it is not UTF-8. Save it as UTF-8.") from None
-    except (ValueError, msgspec.ValidationError) as error:
-        raise FootfallError(f"Cannot read {path}: {str(error).replace('`$.', '`').rstrip('.')}.") from None
+    if not path.exists():
+        raise FootfallError(f"{path} does not exist. `footfall inspect LOG -o {path}` drafts it.")
+    with settings_in(path, VERSION) as settings:
+        try:
+            file = msgspec.convert(settings, _File)
+        except msgspec.ValidationError as error:
+            raise FootfallError(f"{str(error).replace('`$.', '`').rstrip('.')}.") from None
+        routes = [_route(place, table) for place, table in enumerate(file.route, 1)]
+        routes += preset(file.preset).routes if file.preset else ()
+        if needs_routes and not routes:
+            raise FootfallError("It has no [[route]] and no preset. `footfall inspect LOG` drafts routes.")
+        return Shop(tuple(routes), file.log, file.crawl)
 
 
 def preset(name: str) -> Shop:
     if name.lower() not in PRESETS:
         raise FootfallError(f"preset must be one of {', '.join(PRESETS)}, not {name!r}.")
-    return _parse((files("footfall.logs") / "presets" / f"{name.lower()}.toml").read_text("utf-8"))
-
-
-def _parse(text: str) -> Shop:
-    contents = tomllib.loads(text)
-    if contents.get("version", VERSION) != VERSION:
-        raise FootfallError(f"it has version {contents['version']}, and this footfall reads version {VERSION}")
-    file = msgspec.convert(contents, _File)
-    routes = [_route(place, table) for place, table in enumerate(file.route, 1)]
-    routes += preset(file.preset).routes if file.preset else ()
-    if not routes:
-        raise FootfallError("it has no [[route]] and no preset. `footfall inspect LOG` drafts routes")
-    return Shop(tuple(routes), file.log)
+    return read_shop(Path(__file__).with_name("presets") / f"{name.lower()}.toml")
 
 
 def _route(place: int, table: dict[str, Any]) -> Route:

@@ -1,6 +1,7 @@
 """Log files, plain or compressed: finding them, and reading them as chunks of whole lines."""
 
 import os
+import re
 import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
@@ -24,6 +25,7 @@ BLOCK_BYTES = 16 << 20
 MAX_LINE_BYTES = 1 << 20
 _HEAD_BYTES = 64 << 10
 _USUAL_COMPRESSION = 16
+_ERROR_LOG = re.compile(r"(?i)^(?!.*access).*error")
 
 
 @dataclass(frozen=True)
@@ -78,10 +80,13 @@ def open_logs(paths: Paths, log_format: str | None) -> Iterator[list[Log]]:
 
 
 def _files(paths: Paths) -> Iterator[Path]:
-    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+    named = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    if not named:
+        raise FootfallError("Name at least one log, or - for standard input.")
+    for path in map(Path, named):
         if path.is_dir():
             # Servers keep their error logs beside their access logs.
-            yield from sorted(file for file in path.rglob("[!.]*") if file.is_file() and "error" not in file.name)
+            yield from sorted(it for it in path.rglob("[!.]*") if it.is_file() and not _ERROR_LOG.search(it.name))
         elif path.exists() or str(path) == "-":
             yield path
         else:

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from footfall.logs.fields import mixed
+from footfall.logs.hashing import mixed
 from footfall.runtime.arrays import Array
 
 CHECKSUM_BITS = 16

@@ -9,7 +9,7 @@ import numpy as np
 
 from footfall.errors import FootfallError
 from footfall.logs.blocks import Block
-from footfall.logs.clients import Crowding
+from footfall.logs.crowding import Crowding
 from footfall.logs.fields import Column
 from footfall.logs.requests import Fate, Requests
 from footfall.logs.shop import LogSettings

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from footfall.logs.fields import replace_rare, rewrite
+from footfall.logs.rewriting import replace_rare, rewrite
 
 # Stands for %2F, which belongs to a segment and does not end it.
 ENCODED_SLASH = "\uffff"

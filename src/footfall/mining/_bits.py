@@ -15,8 +15,10 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 from footfall.runtime.arrays import Array
 from footfall.runtime.jit import inner_kernel
+from footfall.runtime.vectors import first_array_at, in_every_lane
 
 LANES = 8
+MIX = 0x2545F4914F6CDD1D  # multiplying by it spreads a number's bits, for hashing
 WINDOW = 64  # the values that `matches` reads, wherever they end: an array needs this many to spare
 
 _WORD = ir.IntType(64)
@@ -46,33 +48,22 @@ def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any, vector: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, values[0])
-    return builder.bitcast(builder.gep(array.data, [values[1]]), vector.as_pointer())
-
-
 def _load(_: Any, words: Any, start: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values, _VECTOR), typ=_VECTOR, align=8)
+        return builder.load(first_array_at(context, builder, signature, values, _VECTOR), typ=_VECTOR, align=8)
 
     return _LANES(words, types.int64), generate
 
 
 def _store(_: Any, words: Any, start: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature, values, _VECTOR), align=8)
+        builder.store(values[2], first_array_at(context, builder, signature, values, _VECTOR), align=8)
 
     return types.none(words, types.int64, lanes), generate
 
 
-def _spread(builder: Any, value: Any, count: int) -> Any:
-    vector = ir.VectorType(value.type, count)
-    first = builder.insert_element(vector(None), value, _WORD(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), count)(None))
-
-
 def _repeated(_: Any, word: Any) -> Any:
-    return _LANES(types.int64), lambda _, builder, __, values: _spread(builder, values[0], LANES)
+    return _LANES(types.int64), lambda _, builder, __, values: in_every_lane(builder, values[0], LANES)
 
 
 def _total(_: Any, lanes: Any) -> Any:
@@ -99,8 +90,10 @@ def _highest_bit(_: Any, word: Any) -> Any:
 
 def _matches(_: Any, array: Any, start: Any, wanted: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        spread = _spread(builder, values[2], WINDOW)
-        window = builder.load(_address(context, builder, signature, values, spread.type), typ=spread.type, align=1)
+        spread = in_every_lane(builder, values[2], WINDOW)
+        window = builder.load(
+            first_array_at(context, builder, signature, values, spread.type), typ=spread.type, align=1
+        )
         return builder.bitcast(builder.icmp_unsigned("==", window, spread), _WORD)
 
     return types.int64(array, types.int64, array.dtype), generate

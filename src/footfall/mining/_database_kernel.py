@@ -3,13 +3,12 @@
 from typing import TypeAlias
 
 from footfall.data.sequences import SetSequences
+from footfall.mining._bits import MIX
 from footfall.mining._state import Database
 from footfall.runtime.arrays import Array
 from footfall.runtime.jit import inner_kernel, lean_kernel
 
 Rewritten: TypeAlias = tuple[Array, Array, Array, Array]  # like SetSequences, then the weights
-
-_MIX = 0x2545F4914F6CDD1D
 
 
 @lean_kernel
@@ -43,9 +42,9 @@ def rewrite(source: SetSequences, ranks: Array, backwards: bool, keep_empty: boo
             sets += keep_empty or tokens > set_starts[sets]
         starts[size + 1] = sets
         for token in range(set_starts[starts[size]], tokens):
-            digest = (digest + items[token] + 1) * _MIX
+            digest = (digest + items[token] + 1) * MIX
         for each in range(starts[size], sets):
-            digest = (digest + tokens - set_starts[each]) * _MIX
+            digest = (digest + tokens - set_starts[each]) * MIX
         slot = (digest >> 31) & (len(slots) - 1)
         while slots[slot] and not _same(out, slots[slot] - 1, size):
             slot = (slot + 1) & (len(slots) - 1)

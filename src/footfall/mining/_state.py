@@ -39,8 +39,11 @@ class Goal(NamedTuple):
     leaves_up_to: int  # and those up to this support that have a child
 
 
-def _record(names: str, kind: type = np.int64) -> np.dtype[Any]:
-    return np.dtype((np.record, [(name, kind) for name in names.split()]))
+def record(wide: str, narrow: str = "", kind: type = np.uint32) -> np.dtype[Any]:
+    """With an int64 field for each word of `wide`, and one of `kind` for each of `narrow`."""
+    return np.dtype(
+        (np.record, [(name, np.int64) for name in wide.split()] + [(name, kind) for name in narrow.split()])
+    )
 
 
 # A node of the search tree: a pattern of `length` items in so many `sets`, `cost` steps from the root.
@@ -49,18 +52,18 @@ def _record(names: str, kind: type = np.int64) -> np.dtype[Any]:
 # - Where it ends is told by the rows start:end or, if it has `words`, by the table of its ancestor of length `owner`.
 #   There, `bitmap` is that of its last item. _table.py explains the fields that follow.
 # - Rows from `top` on and words from `free` on are its children's to use.
-NODE = _record(
+NODE = record(
     "support length sets cost first listed next stop implied leader start end top free "
     "words owner bitmap ends aligned guards tokens items item_count"
 )
 # An extension by `item`, which `joins` the last set or opens a new one. It has rows start:end, or a bitmap at `start`.
-CHILD = _record("item joins support start end")
+CHILD = record("item joins support start end")
 # What a scan knows about one possible extension. All zero between scans.
-TALLY = _record("seen_in support rows cursor", np.uint32)
+TALLY = record("", "seen_in support rows cursor")
 # An item that might fit into a slot of the pattern.
-INSERTION = _record("slot item", np.uint32)
+INSERTION = record("", "slot item")
 # Steps of work done, the last stamp used, what the output holds, and whether the workspace proved too small.
-METER = _record("steps stamp patterns sets items cramped")
+METER = record("steps stamp patterns sets items cramped")
 
 
 class Path(NamedTuple):

@@ -5,25 +5,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from footfall.data.sequences import SetSequences
-from footfall.mining._bits import WINDOW, lowest_bit, matches
+from footfall.mining._bits import MIX, WINDOW, lowest_bit, matches
+from footfall.mining._state import record
 from footfall.runtime.arrays import Array
 from footfall.runtime.jit import inner_kernel, lean_kernel
 
-_MIX = 0x2545F4914F6CDD1D
-
-
-def _record(wide: str, narrow: str) -> np.dtype[Any]:
-    fields = [(name, np.int64) for name in wide.split()] + [(name, np.int32) for name in narrow.split()]
-    return np.dtype((np.record, fields))
-
-
 # A node has the entries start:end, and the children first:stop, whose items have the signature `items`. No pattern in
 # or below it is shorter than `shortest`.
-BRANCH = _record("items", "depth start end first stop shortest")
+BRANCH = record("items", "depth start end first stop shortest", np.int32)
 # A pattern, with signatures of the items, and of the ordered pairs of items, that follow its node's prefix.
-ENTRY = _record("items pairs support", "pattern length")
+ENTRY = record("items pairs support", "pattern length", np.int32)
 # The same signatures from one token of a pattern on, and how far back its item last occurred.
-SUFFIX = _record("items pairs back", "")
+SUFFIX = record("items pairs back")
 
 
 class Trie(NamedTuple):
@@ -36,8 +29,8 @@ class Trie(NamedTuple):
 @inner_kernel
 def _signed(item: int, items: Any, pairs: Any) -> tuple[Any, Any]:
     """The signatures of a sequence of items, with one more in front."""
-    place = np.uint64(item * _MIX >> 40 & 63)
-    turn, wide = np.uint64(item * _MIX >> 50 & 63), np.uint64(items)
+    place = np.uint64(item * MIX >> 40 & 63)
+    turn, wide = np.uint64(item * MIX >> 50 & 63), np.uint64(items)
     return items | 1 << np.int64(place), pairs | np.int64(wide << turn | wide >> (-turn & np.uint64(63)))
 
 

@@ -8,8 +8,9 @@ from typing import Any
 from footfall.errors import FootfallError, require_whole
 from footfall.mining.found import Found
 from footfall.mining.inputs import read_input
+from footfall.mining.limits import MAX_PATTERNS
 from footfall.mining.patterns import Patterns
-from footfall.mining.search import MAX_PATTERNS, Query, stream
+from footfall.mining.search import Query, stream
 from footfall.mining.support import count_of, parse_support
 from footfall.mining.top import most_frequent, search_top
 from footfall.mining.writing import write_patterns

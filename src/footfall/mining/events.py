@@ -15,7 +15,7 @@ def from_sessions(sessions: Sessions, catalog: Catalog | None, summary: str) -> 
         names = sessions.items + [f"category:{path}" for path in sessions.categories]
         products = len(sessions.items)
         categories = range(products, len(names))
-        tokens = sessions.subjects + products * (sessions.kinds == CATEGORY)
+        tokens = sessions.name_places()
         set_offsets = np.arange(len(tokens) + 1)
     else:
         vocabulary = build_vocabulary(sessions, catalog)

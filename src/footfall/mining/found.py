@@ -36,7 +36,7 @@ class Found(NamedTuple):
         return np.diff(self.patterns.set_offsets[self.patterns.offsets])
 
     def take(self, rows: Array) -> "Found":
-        """Like `SetSequences.take`, without its temporary arrays, which would be several times the result's size."""
+        """These patterns, in this order. NumPy's temporary arrays would be several times the result's size."""
         source = plain(self.patterns)
         first, last = source.offsets[:-1][rows], source.offsets[1:][rows]
         offsets = offsets_of(last - first)

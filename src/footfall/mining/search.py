@@ -8,28 +8,25 @@ from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
 
-import numpy as np
-
 from footfall.data.sequences import SetSequences
 from footfall.errors import FootfallError, require_choice, require_whole
 from footfall.mining._state import UNLIMITED, Goal
 from footfall.mining.database import prepare
 from footfall.mining.found import Found
-from footfall.mining.limits import ITEMS_PER_PATTERN, MAX_PATTERNS, TooManyPatterns
+from footfall.mining.limits import ITEMS_PER_PATTERN, KINDS, MAX_PATTERNS, TooManyPatterns
 from footfall.mining.slices import run
 from footfall.mining.thinning import thin
-from footfall.runtime.arrays import Array, take_rows
+from footfall.runtime.arrays import Array
 from footfall.runtime.progress import progress
-from footfall.runtime.workers import Threads, Workers
-
-__all__ = ["KINDS", "MAX_PATTERNS", "Found", "Query", "TooManyPatterns", "search", "stream", "thin"]
-
-KINDS = ("frequent", "closed", "maximal")
+from footfall.runtime.workers import Workers
 
 
 @dataclass(frozen=True)
 class Query:
-    """Which patterns to find. `endings` are the items of which a pattern's last set must hold one."""
+    """Which patterns to find. `endings` are the items of which a pattern's last set must hold one.
+
+    `max_length` counts items, and a `max_gap` of 1 means contiguous.
+    """
 
     min_support: int
     kind: str = "closed"
@@ -57,29 +54,11 @@ class Query:
         return self.depends_on_support or (self.kind == "closed" and self.max_gap is not None)
 
 
-def search(
-    database: SetSequences,
-    min_support: int,
-    *,
-    kind: str = "closed",
-    delta: int | None = None,
-    anchored: bool = False,
-    max_length: int | None = None,
-    max_gap: int | None = None,
-    max_patterns: int = MAX_PATTERNS,
-    workers: Workers | None = None,
-) -> Found:
-    """The patterns that at least `min_support` sequences contain, in the same order on any workers.
-
-    With `anchored`, the last set of each sequence is its target, whose items appear in no other set, and only patterns
-    that end in the target are found. `max_length` counts items, and a `max_gap` of 1 means contiguous.
-    """
-    query = Query(min_support, kind, delta, _targets(database) if anchored else None, max_length, max_gap, max_patterns)
-    return Found.join(list(stream(database, query, workers or Threads())))
-
-
 def stream(sequences: SetSequences, query: Query, workers: Workers) -> Generator[Found]:
-    """The patterns in batches: as they are found or, where a filter has to see them all, at the end."""
+    """The patterns in batches: as they are found or, where a filter has to see them all, at the end.
+
+    Their order is the same on any workers.
+    """
     batches = _candidates(sequences, query, workers)
     if query.needs_filter:
         yield thin(Found.join(list(batches)), None if query.kind == "maximal" else query.delta or 0)
@@ -128,13 +107,3 @@ def _too_many(query: Query, limit: str) -> TooManyPatterns:
         f"A support of {query.min_support:,} gives more than the limit of {limit}{stage}. "
         f"Raise --min-support,{closed} set --max-length or --top-k, or raise --max-patterns."
     )
-
-
-def _targets(database: SetSequences) -> Array:
-    """The items of the sequences' last sets."""
-    ends = database.offsets[1:][np.diff(database.offsets) > 0]
-    in_targets = np.bincount(database.items[take_rows(database.set_offsets, ends - 1)[0]])
-    targets = np.flatnonzero(in_targets)
-    if (np.bincount(database.items)[targets] != in_targets[targets]).any():
-        raise FootfallError("An anchored search needs targets whose items appear in no other set.")
-    return targets

@@ -8,7 +8,8 @@ import numpy as np
 
 from footfall.data.sequences import SetSequences
 from footfall.mining.found import Found
-from footfall.mining.search import Query, TooManyPatterns, stream
+from footfall.mining.limits import TooManyPatterns
+from footfall.mining.search import Query, stream
 from footfall.runtime.arrays import Array
 from footfall.runtime.workers import Workers
 

@@ -55,6 +55,8 @@ class ModelFile:
         except (KeyError, TypeError, ValueError):
             raise self._damaged("it is cut short") from None
         self.require(self.header.pop("checksum", None) == _checksum(self.header, self._arrays), "its checksum")
+        if isinstance(options := self.header.get("options"), dict):
+            options.pop("least_support", None)  # some files of format 1 have it. It never bore on an answer
 
     def _read_layout(self) -> tuple[dict[str, Any], int]:
         try:

@@ -4,19 +4,17 @@ Rules name products by *selectors*: an id, `category:A > B`, `brand:Acme`, or an
 """
 
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from difflib import get_close_matches
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from footfall.errors import FootfallError, require_whole
+from footfall.errors import FootfallError, did_you_mean, require_whole
 from footfall.runtime.files import PathLike
+from footfall.runtime.toml import settings_in
 
 FORMAT_VERSION = 1
-MAX_FILE_BYTES = 1 << 24
 MAX_BOOST = 1_000_000
 MAX_PLACE = 10_000
 
@@ -62,33 +60,12 @@ RULES = tuple(rule.name for rule in fields(Merchandising))
 
 
 def read_merchandising(path: PathLike) -> Merchandising:
-    try:
-        if Path(path).stat().st_size > MAX_FILE_BYTES:
-            raise FootfallError(f"A merchandising file may have {MAX_FILE_BYTES >> 20} MiB at most.")
-        text = Path(path).read_text(encoding="utf-8-sig")
-        if not text.strip():  # as a failed export leaves it, which must not bring hidden products back
+    with settings_in(path, FORMAT_VERSION) as rules:
+        if (
+            not Path(path).read_bytes().strip()
+        ):  # as a failed export leaves it, which must not bring hidden products back
             raise FootfallError("The file is empty. To have no rules, write: hide = []")
-        rules = tomllib.loads(text)
-        version = rules.pop("version", 1)
-        require_whole("version", version, 1)
-        if version > FORMAT_VERSION:
-            raise FootfallError(f"Version {version} needs a newer footfall. Upgrade.")
         return Merchandising.of(rules)
-    except OSError as error:
-        raise FootfallError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise FootfallError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise FootfallError(
-            f'{path} is not valid TOML: {error}. Use straight quotes and plain spaces, as in "brand:Acme" = 1.5.'
-        ) from None
-    except FootfallError as error:
-        raise FootfallError(f"{path}: {error}") from None
-
-
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    close = get_close_matches(word, list(choices), n=1)
-    return f" Did you mean {close[0]!r}?" if close else ""
 
 
 def _selectors(rule: str, value: Any) -> tuple[str, ...]:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from footfall.data.vocabulary import Vocabulary
+    from footfall.store.manifest import Manifest
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -72,12 +73,18 @@ class Model(ABC):
         from footfall.data.event_table import read_sessions
         from footfall.data.feeds import read_catalog
 
-        catalog, earlier = None if catalog is None else read_catalog(catalog), list[Any]()
-        if isinstance(sessions, str | os.PathLike) and Path(sessions).is_dir():
-            from footfall.store.parts import split_store
+        catalog = None if catalog is None else read_catalog(catalog)
+        if not (isinstance(sessions, str | os.PathLike) and Path(sessions).is_dir()):
+            return Training.prepare(read_sessions(sessions), catalog, self.goal, self.min_sessions)
 
-            earlier, sessions = split_store(Path(sessions), days, self.latest_events)
-        return Training.prepare(read_sessions(sessions), catalog, self.goal, self.min_sessions, earlier, workers)
+        from footfall.store.parts import split_store
+        from footfall.store.reading import consistently
+
+        def from_store(manifest: "Manifest") -> Training:
+            earlier, latest = split_store(Path(sessions), manifest, days, self.latest_events)
+            return Training.prepare(latest, catalog, self.goal, self.min_sessions, earlier, workers)
+
+        return consistently(Path(sessions), from_store)
 
     def fit_prepared(self, training: Training, workers: Workers) -> Self:
         return self.adopt(self.learn(training, workers), training)

@@ -7,8 +7,7 @@ import numpy as np
 
 from footfall.data.events import slug
 from footfall.data.vocabulary import CATEGORY_FACET, PRODUCT_FACET, Vocabulary
-from footfall.errors import FootfallError
-from footfall.models.merchandising import did_you_mean
+from footfall.errors import FootfallError, did_you_mean
 from footfall.runtime.arrays import Array
 
 NO_PRODUCTS = np.empty(0, np.int32)

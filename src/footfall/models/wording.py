@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from footfall.data.events import CART, CATEGORY, PURCHASE
+from footfall.data.events import CART, CATEGORY, KIND_BITS, KIND_MASK, PURCHASE
 from footfall.data.vocabulary import BRAND_FACET, CATEGORY_FACET, PRICE_FACET, Vocabulary
 from footfall.models.cases import Goal
 
+MAX_REASONS = 3
 _LEADS = {CATEGORY_FACET: "in", BRAND_FACET: "by", PRICE_FACET: "priced"}
 _OUTCOMES: dict[Goal, str] = {"basket": "went on to add {} to the basket", "next": "turned to {} next"}
 
@@ -39,6 +40,11 @@ def name_step(vocabulary: Vocabulary, tokens: Sequence[int], kind: int) -> str:
 
 def name_path(steps: Iterable[str]) -> str:
     return ", then ".join(steps)
+
+
+def name_events(vocabulary: Vocabulary, events: Iterable[int]) -> str:
+    """The path that some coded events make."""
+    return name_path(name_step(vocabulary, [event >> KIND_BITS], event & KIND_MASK) for event in events)
 
 
 def reason(path: str, goal: Goal, outcome: str = "this") -> str:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from footfall.models.rules.learning import KINDS, Kind
+from footfall.mining.limits import KINDS, Kind
 from footfall.models.rules.model import PAPER_FACTOR
 from footfall.report.drawing import Chart
 from footfall.studies.grid import factor_name

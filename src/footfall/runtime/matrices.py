@@ -14,10 +14,11 @@ from numba.extending import intrinsic
 
 from footfall.runtime.arrays import Array
 from footfall.runtime.jit import inner_kernel
+from footfall.runtime.vectors import in_every_lane
 
 TILE_WIDTH = 16
 TILE_HEIGHT = 8 if "+avx512f" in get_host_cpu_features() else 4  # as many as the registers hold
-_FLOAT, _LANE = ir.FloatType(), ir.IntType(32)
+_FLOAT = ir.FloatType()
 _VECTOR = ir.VectorType(_FLOAT, TILE_WIDTH)
 
 
@@ -49,8 +50,7 @@ def _emit_tile(context: Any, builder: Any, signature: Any, arguments: Any) -> No
     with cgutils.for_range(builder, builder.extract_value(arrays[1].shape, 0)) as loop:
         weights = builder.load(address(1, loop.index, column), align=4)
         for each, total in zip(rows, sums, strict=True):
-            one = builder.insert_element(_VECTOR(None), builder.load(address(0, each, loop.index, of=_FLOAT)), _LANE(0))
-            every = builder.shuffle_vector(one, one, ir.VectorType(_LANE, TILE_WIDTH)(None))
+            every = in_every_lane(builder, builder.load(address(0, each, loop.index, of=_FLOAT)), TILE_WIDTH)
             product = builder.fmul(every, weights, flags=["contract"])
             builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
     for each, total in zip(rows, sums, strict=True):

@@ -56,13 +56,13 @@ def _in_the_foreground() -> Iterator[None]:
         log.removeHandler(handler)
 
 
-def open_storefront(model: PathLike, port: int = 8000, browser: bool = True) -> None:
+def open_storefront(model: PathLike, port: int) -> None:
     """Serve the model's storefront on loopback, and show it in a browser where there is a display."""
 
     def show(url: str) -> None:
         print(f"The storefront is at {url}/ (Ctrl-C stops it).", file=sys.stderr)
         # Without a display, `webbrowser` would start a text browser in this terminal.
-        if browser and (sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)):
+        if sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ):
             webbrowser.open(url)
 
     run_server(Files(model), Settings.of(preview=True), "127.0.0.1", port, 1, show)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from footfall.data.sessions import Sessions
-from footfall.store.manifest import Manifest, parse_days, read_manifest
+from footfall.store.manifest import Manifest, parse_days
 from footfall.store.reading import read_day, read_store
 
 EVENTS_PER_PART = 2_000_000
@@ -24,9 +24,10 @@ class Part(NamedTuple):
         return Sessions.from_frame(pl.concat(read_day(self.folder, self.manifest, day) for day in self.manifest.days))
 
 
-def split_store(folder: Path, window: str | None, latest_events: int | None) -> tuple[list[Part], Sessions]:
+def split_store(
+    folder: Path, manifest: Manifest, window: str | None, latest_events: int | None
+) -> tuple[list[Part], Sessions]:
     """The window's last days, enough for `latest_events` or else all, and before them the others as unread parts."""
-    manifest = read_manifest(folder)
     days, earlier = manifest.days, manifest.last_days(None if window is None else parse_days("window", window))
 
     def take(events: float) -> Part:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from footfall.mining.limits import Kind
 from footfall.models.markov.model import Form
-from footfall.models.rules.learning import Kind
 from footfall.models.rules.model import PAPER_FACTOR
 from footfall.models.rules.store import WEIGHTS, Attributes, Setting, Weight
 

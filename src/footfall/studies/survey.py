@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from footfall.errors import FootfallError
+from footfall.mining.limits import Kind
 from footfall.models.cases import Histories
-from footfall.models.rules.learning import Kind, RuleDesign, TooManyRules, learn_rules
+from footfall.models.rules.learning import RuleDesign, TooManyRules, learn_rules
 from footfall.models.rules.scoring import RuleScorer
 from footfall.models.rules.store import ATTRIBUTES, Attributes, RuleStore, Setting
 from footfall.models.scoring import UNLIMITED

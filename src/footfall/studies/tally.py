@@ -7,12 +7,11 @@ import numpy as np
 
 from footfall.evaluation.metrics import Estimate, mean
 from footfall.runtime.arrays import Array
+from footfall.runtime.intervals import TWO_SIDED
 from footfall.studies.grid import Design, RuleSet
 from footfall.studies.trial import Point, Quality
 
 Entrant = Design | str  # a design of rules, or the name of another model
-
-_Z = 1.959964
 
 
 @dataclass(frozen=True)
@@ -63,5 +62,5 @@ class Tally:
         differences = self.hits[one].astype(float) - self.hits[other]
         value = float(differences.mean())
         spread = float(np.square(np.bincount(self.sessions, differences - value)).sum())
-        margin = _Z * (spread + 1) ** 0.5 / len(differences)  # the 1 keeps a few agreeing cases from proving anything
+        margin = TWO_SIDED * (spread + 1) ** 0.5 / len(differences)  # the 1 keeps a few cases from proving anything
         return Estimate(value, value - margin, value + margin)

@@ -49,3 +49,18 @@ def test_also_on_a_cluster_that_loses_a_worker(store):
         os.kill(client.run(os.getpid)[holder], 9)
         model.fit_prepared(prepared, workers)
     assert saved(model, store) == saved(footfall.train(footfall.read_store(store), simulated().catalog), store)
+
+
+def test_a_store_that_is_updated_while_it_is_read_is_read_again(store, monkeypatch):
+    split, updates = parts.split_store, []
+
+    def split_then_update(*arguments):
+        found = split(*arguments)
+        if not updates:
+            log, shop = store.with_name("access.log"), store.with_name("shop.toml")
+            updates.append(footfall.update_store(store, log, shop, keep="5d"))
+        return found
+
+    monkeypatch.setattr(parts, "split_store", split_then_update)
+    before = len(footfall.read_store(store))
+    assert footfall.Blend().prepare(store, None, Threads(1)).totals.sessions == updates[0].sessions < before

@@ -10,6 +10,7 @@ import polars as pl
 from footfall.data.catalog import Catalog
 from footfall.data.events import CATEGORY, KIND_BITS, KIND_MASK, VIEW
 from footfall.models.training import Training
+from tests.mining.oracle import sets_of
 from tests.shops import sessions_of
 
 CATALOG = Catalog.from_frame(
@@ -158,7 +159,7 @@ def stored(store):
         return ("page", vocabulary.n_products + page) if page >= 0 else (item & KIND_MASK, item >> KIND_BITS)
 
     for rule in range(len(store)):
-        consequent, *events = patterns.sets(rule)
+        consequent, *events = sets_of(patterns, rule)
         antecedent = tuple(frozenset(map(item_of, items)) for items in reversed(events))
         rules[Rule(antecedent, frozenset(item >> KIND_BITS for item in consequent))] = Counts(
             store.supports[rule],

@@ -94,10 +94,11 @@ def test_only_windows_that_promise_to_fit_are_mined(rules, tried, chosen):
 
 
 def test_attribute_consequents_that_reach_too_many_products_raise_the_support(monkeypatch):
+    monkeypatch.setattr(learning, "DEFAULT_SUPPORT", 1)
     training = random_training(0, "basket", 1)
-    free = Rules(attributes="both", least_support=1, window=1).learn(training, Threads()).rule_store
+    free = Rules(attributes="both", window=1).learn(training, Threads()).rule_store
     monkeypatch.setattr(building, "_MAX_MEMBERS", len(free.consequents.members) - 1)
-    bound = Rules(attributes="both", least_support=1, window=1).learn(training, Threads()).rule_store
+    bound = Rules(attributes="both", window=1).learn(training, Threads()).rule_store
     assert bound.setting.min_support > 1 and len(bound.consequents.members) < len(free.consequents.members)
 
 

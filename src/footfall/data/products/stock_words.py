@@ -2,26 +2,21 @@
 
 import re
 
-from footfall.data.tables.table import header_key
-
-
-def _keys(words: str) -> tuple[str, ...]:
-    return tuple(map(header_key, words.split()))
-
+from footfall.data.tables.table import header_key, header_keys
 
 # With the languages in which spreadsheets most often write TRUE and FALSE.
-_YES = _keys("true yes y x wahr vrai verdadero vero waar ja oui si sí")
-_NO = _keys("false no n falsch faux falso onwaar nein non nee")
+_YES = header_keys("true yes y x wahr vrai verdadero vero waar ja oui si sí")
+_NO = header_keys("false no n falsch faux falso onwaar nein non nee")
 # Google Merchant's and schema.org's terms among them. Each may go on, as in "sold out until 3 May".
-_AVAILABLE = _keys(
+_AVAILABLE = header_keys(
     "in_stock available pre_order pre_sale back_order on_backorder made_to_order build_to_order online_only limited "
     "low_stock auf_lager lieferbar vorrätig en_stock disponible op_voorraad"
 )
-_UNAVAILABLE = _keys(
+_UNAVAILABLE = header_keys(
     "out_of_stock not_in_stock no_stock sold_out unavailable not_available discontinued in_store_only "
     "nicht_auf_lager nicht_lieferbar nicht_vorrätig ausverkauft rupture épuisé agotado esaurito uitverkocht"
 )
-_WITHDRAWN = _keys("draft archived unlisted unpublished private pending trash hidden inactive disabled")
+_WITHDRAWN = header_keys("draft archived unlisted unpublished private pending trash hidden inactive disabled")
 _COUNT = re.compile(r"([-\u2212(]?)(\d[\d.,]*)")
 
 

@@ -2,6 +2,7 @@
 
 import glob
 import re
+from codecs import BOM_UTF8
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,7 @@ import polars as pl
 
 from footfall.data.tables.delimited import open_delimited
 from footfall.data.tables.nested import flattened
-from footfall.data.tables.source import BOM, Source
+from footfall.data.tables.source import Source
 from footfall.data.tables.table import HEADER_SEARCH_ROWS, Table, cell, distinct_headers, known_keys
 from footfall.errors import FootfallError
 
@@ -76,14 +77,14 @@ def _as_text(value: Any) -> str | None:
 
 
 def _open_json(source: Source) -> Table:
-    first_line = source.head().removeprefix(BOM).strip().partition(b"\n")[0].rstrip()
+    first_line = source.head().removeprefix(BOM_UTF8).strip().partition(b"\n")[0].rstrip()
     one_a_line = first_line.startswith(b"{") and first_line.endswith(b"}")
-    content = source.content if source.head().startswith(b"{") and one_a_line else source.read().removeprefix(BOM)
+    content = source.content if source.head().startswith(b"{") and one_a_line else source.read().removeprefix(BOM_UTF8)
     try:
         rows = _json_lines(content) if one_a_line else pl.read_json(content, infer_schema_length=None).lazy()
         return Table.of_frame(source.name, flattened(rows))
     except pl.exceptions.PolarsError as error:
-        raise FootfallError(f"{source.name}{_json_fault(source.read().removeprefix(BOM), one_a_line)}") from error
+        raise FootfallError(f"{source.name}{_json_fault(source.read().removeprefix(BOM_UTF8), one_a_line)}") from error
 
 
 def _json_lines(content: Path | bytes) -> pl.LazyFrame:

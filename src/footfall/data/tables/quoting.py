@@ -2,11 +2,12 @@
 
 import mmap
 import re
+from codecs import BOM_UTF8
 from pathlib import Path
 
 import polars as pl
 
-from footfall.data.tables.source import BOM, Source
+from footfall.data.tables.source import Source
 from footfall.errors import FootfallError
 
 
@@ -14,7 +15,7 @@ def strictly_quoted(source: Source, separator: str, line_end: str) -> Source:
     """The same cells in strict CSV, which has no inch mark in a bare cell and no space around a quoted one."""
     if not _has_quotes(source.content) or (line_end == "\n" and _has_strict_lines(source.content, separator)):
         return source
-    text = source.read().removeprefix(BOM)
+    text = source.read().removeprefix(BOM_UTF8)
 
     def strict(match: re.Match[bytes]) -> bytes:
         if match["loose"] is None:

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,7 +15,6 @@ from xopen import xopen
 from footfall.errors import FootfallError
 from footfall.runtime.files import PathLike
 
-BOM = b"\xef\xbb\xbf"
 _HEAD_BYTES = 1 << 18
 
 
@@ -69,4 +69,4 @@ class Source:
 
     def first_mark(self) -> bytes:
         """The first character that is not blank: `<` for XML, `{` or `[` for JSON."""
-        return self.head().removeprefix(BOM).lstrip()[:1]
+        return self.head().removeprefix(BOM_UTF8).lstrip()[:1]

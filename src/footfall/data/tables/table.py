@@ -21,6 +21,11 @@ def header_key(header: str) -> str:
     return re.sub(r"[\W_]", "", _NAMESPACE.sub("", unicodedata.normalize("NFKC", header).casefold()))
 
 
+def header_keys(headers: str) -> tuple[str, ...]:
+    """Those of some headers, with spaces between them."""
+    return tuple(map(header_key, headers.split()))
+
+
 def id_headers(stems: str) -> str:
     """From "item", the ways to head its ids: "itemid itemno itemnumber" and so on."""
     return " ".join(stem + end for end in ("id", "no", "nr", "number", "code", "key") for stem in stems.split())

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from footfall.logs.drafting import words
-from footfall.logs.drafting.shapes import TEXT, grouped
+from footfall.logs.drafting.shapes import TEXT, grouped, selectors_of
 from footfall.logs.drafting.traffic import Url
 from footfall.logs.drafting.words import MIN_VISITORS, known_words, may_show
 from footfall.logs.routes import Route
@@ -115,13 +115,10 @@ def _skeleton(url: Url) -> tuple[str, tuple[str, ...], str, tuple[str, ...]]:
 
 
 def _terms(url: Url) -> tuple[str, ...]:
-    terms = []
-    for name, value in url.parameters.items():
-        if words.SELECTOR.fullmatch(name) and known_words(value):
-            terms.append(f"{name}={value}")
-        elif known_words(name) & (words.ADD | words.UNDO):
-            terms.append(name)
-    return tuple(sorted(terms))
+    selectors = selectors_of(url)
+    selecting = {selector.partition("=")[0] for selector in selectors}
+    acting = (name for name in url.parameters.keys() - selecting if known_words(name) & (words.ADD | words.UNDO))
+    return tuple(sorted([*selectors, *acting]))
 
 
 def _is_common(url: Url, place: int, names: Collection[str]) -> bool:

@@ -14,10 +14,9 @@ from footfall.models.blend.rows import Rows
 from footfall.models.blend.signals import SIGNALS
 from footfall.models.blend.tables import Tables
 from footfall.models.rules.phrases import rule_reason
-from footfall.models.wording import name_path, name_step, name_tokens, reason
+from footfall.models.wording import MAX_REASONS, name_events, name_tokens, reason
 from footfall.runtime.arrays import Array, take_rows
 
-MAX_REASONS = 3
 _OF_THIS_PRODUCT = ("history", "pairs", "rules", "markov")  # the others say the same of its neighbours in a list
 _OWN_EVENTS = {VIEW: "you viewed it", CART: "you added it to the basket", PURCHASE: "you bought it"}
 
@@ -68,8 +67,7 @@ class Reasons:
         shortlist = self._scratch.shortlist
         order = np.count_nonzero(shortlist.evidence[shortlist.places[product], SIGNALS["markov"]])
         events = self._tables.contexts.trie.keys[self._scratch.nodes[:order][::-1]].tolist()
-        steps = (name_step(self._vocabulary, [event >> KIND_BITS], event & KIND_MASK) for event in events)
-        return reason(name_path(steps), "next")  # under either goal, it counts what was viewed next
+        return reason(name_events(self._vocabulary, events), "next")  # it counts views under either goal
 
     def _history(self, product: int) -> str | None:
         kinds = self._events[self._events >> KIND_BITS == product] & KIND_MASK

@@ -23,8 +23,9 @@ from footfall.models.file import ModelFile
 from footfall.models.markov._contexts import Contexts
 from footfall.models.markov.contexts import context_arrays, learn_contexts, open_contexts
 from footfall.models.rules._index import Index
+from footfall.models.rules.file import open_rule_store, rule_arrays
 from footfall.models.rules.learning import RuleDesign, learn_rules
-from footfall.models.rules.store import WEIGHTS, RuleStore, open_rule_store
+from footfall.models.rules.store import WEIGHTS, RuleStore
 from footfall.models.training import Training
 from footfall.runtime.arrays import Array
 from footfall.runtime.workers import Workers
@@ -78,7 +79,7 @@ class Tables:
         return Lookup(self.counted, rules, self.contexts, _PAGES_READ[store.goal], store.goal == "basket")
 
     def arrays(self) -> dict[str, Array]:
-        return dict(named_arrays("blend", self.counted)) | self.rule_store.arrays() | context_arrays(self.contexts)
+        return dict(named_arrays("blend", self.counted)) | rule_arrays(self.rule_store) | context_arrays(self.contexts)
 
 
 def build_tables(training: Training, horizon: int, marks: tuple[Rows, Array], workers: Workers) -> Tables:

@@ -48,14 +48,14 @@ def _entries(nodes: Array, targets: Array, sessions: Array, min_sessions: int) -
     return pairs >> 32, pairs.astype(np.int32), np.bincount(entries)[kept]
 
 
-def context_arrays(contexts: Contexts, prefix: str = "markov.") -> dict[str, Array]:
+def context_arrays(contexts: Contexts) -> dict[str, Array]:
     rows = {name: getattr(contexts, name) for name in ("row_offsets", "products", "probabilities")}
-    return contexts.trie.arrays(prefix) | {prefix + name: array for name, array in rows.items()}
+    return contexts.trie.arrays("markov.") | {f"markov.{name}": array for name, array in rows.items()}
 
 
-def open_contexts(file: ModelFile, vocabulary: Vocabulary, goal: Goal, prefix: str = "markov.") -> Contexts:
-    trie = Trie.from_file(file, prefix, vocabulary.n_subjects << KIND_BITS)
-    products = file.array(f"{prefix}products", np.int32, below=vocabulary.n_products)
-    row_offsets = file.offsets(f"{prefix}row_offsets", len(trie.keys), len(products))
-    probabilities = file.array(f"{prefix}probabilities", np.float32, len(products), below=2)
+def open_contexts(file: ModelFile, vocabulary: Vocabulary, goal: Goal) -> Contexts:
+    trie = Trie.from_file(file, "markov.", vocabulary.n_subjects << KIND_BITS)
+    products = file.array("markov.products", np.int32, below=vocabulary.n_products)
+    row_offsets = file.offsets("markov.row_offsets", len(trie.keys), len(products))
+    probabilities = file.array("markov.probabilities", np.float32, len(products), below=2)
     return Contexts(trie, row_offsets, products, probabilities, goal == "basket")

@@ -11,7 +11,6 @@ from typing import ClassVar, Literal, get_args
 
 import numpy as np
 
-from footfall.data.events import KIND_BITS, KIND_MASK
 from footfall.data.vocabulary import Vocabulary
 from footfall.errors import require_choice, require_whole
 from footfall.models.board import new_board
@@ -22,7 +21,7 @@ from footfall.models.markov.contexts import context_arrays, learn_contexts, open
 from footfall.models.model import Model
 from footfall.models.scoring import Run, Scorer
 from footfall.models.training import Training
-from footfall.models.wording import name_path, name_step, reason
+from footfall.models.wording import name_events, reason
 from footfall.runtime.arrays import Array
 from footfall.runtime.dispatch import specialised
 from footfall.runtime.workers import Workers
@@ -111,5 +110,4 @@ class _MarkovRun(Run):
     def reasons(self, product: int) -> list[str]:
         scorer = self._scorer
         events = scorer.contexts.trie.keys[self._nodes[: self._shown][::-1]].tolist()
-        steps = (name_step(scorer.vocabulary, [event >> KIND_BITS], event & KIND_MASK) for event in events)
-        return [reason(name_path(steps), scorer.goal)]
+        return [reason(name_events(scorer.vocabulary, events), scorer.goal)]

@@ -7,13 +7,14 @@ never time, so the outcome is the same on any machine.
 
 from contextlib import closing
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from footfall.data.events import KIND_BITS
 from footfall.data.vocabulary import Vocabulary
-from footfall.errors import FootfallError, require_choice, require_whole
+from footfall.errors import FootfallError, require_choice, require_share, require_whole
+from footfall.mining.limits import KINDS, Kind, TooManyPatterns
 from footfall.models.cases import BASKET_WINDOW, Cases, Goal
 from footfall.models.rules._index import MAX_WINDOW
 from footfall.models.rules.store import ATTRIBUTES, TARGET, Attributes, RuleStore, Setting, tokens_of_subjects
@@ -22,8 +23,6 @@ from footfall.runtime.workers import Workers
 if TYPE_CHECKING:
     from footfall.models.rules.climbing import Rung
 
-Kind = Literal["frequent", "closed", "maximal"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
 
 DEFAULT_SUPPORT = 10
 DEFAULT_WINDOW = BASKET_WINDOW
@@ -51,13 +50,11 @@ class RuleDesign:
     max_gap: int | None = None  # between its events, and to the target; 1 means contiguous
     min_confidence: float = 0.0
     max_rules: int = DEFAULT_MAX_RULES  # counted before Δ, maximality and confidence thin them
-    least_support: int = DEFAULT_SUPPORT  # where the search for a support starts, if `min_support` leaves it open
 
     def check(self) -> None:
         require_choice("attributes", self.attributes, ATTRIBUTES)
         require_choice("kind", self.kind, KINDS)
         require_whole("max_rules", self.max_rules, 1)
-        require_whole("least_support", self.least_support, 1)
         bounds = {"delta": (0, None), "min_support": (1, None), "window": (1, MAX_WINDOW), "max_gap": (1, MAX_WINDOW)}
         for name, (lowest, highest) in bounds.items():
             if (value := getattr(self, name)) is not None:
@@ -65,11 +62,6 @@ class RuleDesign:
         require_share("min_confidence", self.min_confidence)
         if self.delta is not None and self.kind != "closed":
             raise FootfallError(f"delta thins closed rules, so it cannot go with the kind {self.kind}.")
-
-
-def require_share(name: str, value: object) -> None:
-    if not isinstance(value, int | float) or not 0 <= value <= 1:
-        raise FootfallError(f"{name} must be a number from 0 to 1, not {value!r}.")
 
 
 def learn_rules(
@@ -84,7 +76,7 @@ def learn_rules(
     from footfall.models.rules.building import counted, store_of
 
     n_given, cases = cases.size, _latest(cases, vocabulary, design)
-    first_support, top = max(design.min_support or design.least_support, min_sessions), design.window or DEFAULT_WINDOW
+    first_support, top = max(design.min_support or DEFAULT_SUPPORT, min_sessions), design.window or DEFAULT_WINDOW
     setting = Setting(design.attributes, top, design.max_gap or 0, first_support, max(cases.size, 1), 0, False)
     while True:
         if rung := _widest(cases, vocabulary, design, setting, workers):
@@ -141,7 +133,8 @@ def _widest(
 def _mine(
     cases: Cases, vocabulary: Vocabulary, design: RuleDesign, setting: Setting, workers: Workers
 ) -> "Rung | None":
-    from footfall.mining.search import Found, Query, TooManyPatterns, stream
+    from footfall.mining.found import Found
+    from footfall.mining.search import Query, stream
     from footfall.models.rules.building import sequences_of
     from footfall.models.rules.climbing import Rung, Size
 

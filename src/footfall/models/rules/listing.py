@@ -7,18 +7,16 @@ import numpy as np
 import polars as pl
 
 from footfall.data.events import KIND_BITS
-from footfall.errors import FootfallError, require_choice, require_whole
+from footfall.errors import FootfallError, require_choice, require_share, require_whole
 from footfall.models.model import Model
-from footfall.models.rules.learning import require_share
 from footfall.models.rules.phrases import antecedent_events, consequent_words
 from footfall.models.rules.store import RuleStore, tokens_of_subjects
 from footfall.models.wording import name_path, name_step
 from footfall.runtime.arrays import Array, offsets_of, owners
+from footfall.runtime.intervals import ONE_SIDED, wilson
 
 Sort = Literal["overview", "strength", "support", "confidence", "lift"]
 SORTS: tuple[Sort, ...] = get_args(Sort)
-
-_Z = 1.645
 
 
 def list_rules(
@@ -100,8 +98,7 @@ def steps_of(store: RuleStore) -> Array:
 def _strengths(store: RuleStore) -> Array:
     """The confidence that each rule has at least, with 95% certainty (Wilson): 80 of 100 beats 10 of 12."""
     share, cases = store.weights("confidence"), store.antecedent_supports[store.rule_nodes].astype(float)
-    margin = _Z * np.sqrt(share * (1 - share) / cases + (_Z / 2 / cases) ** 2)
-    strengths: Array = (share + _Z**2 / 2 / cases - margin) / (1 + _Z**2 / cases)
+    strengths: Array = wilson(share, cases, ONE_SIDED)[0]
     return strengths
 
 

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from footfall.data.vocabulary import Vocabulary
-from footfall.errors import require_choice
+from footfall.errors import require_choice, require_share
 from footfall.models.cases import Goal
 from footfall.models.file import ModelFile
 from footfall.models.model import Model
-from footfall.models.rules.learning import RuleDesign, learn_rules, require_share
+from footfall.models.rules.file import open_rule_store
+from footfall.models.rules.learning import RuleDesign, learn_rules
 from footfall.models.rules.scoring import RuleScorer
-from footfall.models.rules.store import WEIGHTS, RuleStore, Weight, open_rule_store
+from footfall.models.rules.store import WEIGHTS, RuleStore, Weight
 from footfall.models.rules.strategies import POLICIES, STRATEGIES, Policy, Strategy
 from footfall.models.training import Training
 from footfall.runtime.workers import Workers

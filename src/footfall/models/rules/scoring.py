@@ -8,14 +8,15 @@ import numpy as np
 from footfall.models.board import new_board
 from footfall.models.rules._firing import DONE, FIRED, PLACES, Stakes, Tally, begin, follow_index, follow_plan
 from footfall.models.rules._index import new_walk
+from footfall.models.rules.file import rule_arrays
 from footfall.models.rules.phrases import rule_reason
 from footfall.models.rules.store import RuleStore, Weight
 from footfall.models.rules.strategies import Policy, Strategy, plan_of
 from footfall.models.scoring import Run, Scorer
+from footfall.models.wording import MAX_REASONS
 from footfall.runtime.arrays import Array
 from footfall.runtime.dispatch import specialised
 
-MAX_REASONS = 3
 _WRITES_PER_SLICE, _WRITES_PER_RULE = 10_000, 8  # in units of one score written, about a nanosecond
 
 
@@ -32,7 +33,7 @@ class RuleScorer(Scorer):
         return RuleRun(self)
 
     def arrays(self) -> dict[str, Array]:
-        return self.rule_store.arrays()
+        return rule_arrays(self.rule_store)
 
     def describe(self) -> str:
         return self.rule_store.describe()

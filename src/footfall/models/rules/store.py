@@ -10,8 +10,7 @@ from footfall.data.events import KIND_BITS
 from footfall.data.sequences import SetSequences
 from footfall.data.vocabulary import Vocabulary
 from footfall.models.cases import Goal
-from footfall.models.file import ModelFile
-from footfall.models.rules._index import MAX_WINDOW, Index
+from footfall.models.rules._index import Index
 from footfall.models.trie import Trie
 from footfall.runtime.arrays import Array, gather, offsets_of, owners, take_rows
 
@@ -141,15 +140,6 @@ class RuleStore:
         opens = whole & 1
         return SetSequences(whole >> 1, np.append(np.flatnonzero(opens), len(whole)), offsets_of(opens)[offsets])
 
-    def arrays(self, prefix: str = "rules.") -> dict[str, Array]:
-        counted = ("antecedent_supports", "rule_nodes", "rule_consequents", "supports")
-        return {
-            f"{prefix}setting": np.array([ATTRIBUTES.index(self.setting.attributes), *self.setting[1:]], np.int64),
-            **self.trie.arrays(prefix),
-            **{f"{prefix}consequents.{name}": array for name, array in self.consequents._asdict().items()},
-            **{prefix + name: getattr(self, name) for name in counted},
-        }
-
     def describe(self) -> str:
         setting = self.setting
         source = f" from the latest {setting.n_cases:,} cases" if setting.earlier_cases else ""
@@ -195,38 +185,3 @@ def fulfilled_by_products(consequents: Consequents, n_products: int) -> tuple[Ar
     """For each product, the consequents that it is a member of; and their offsets."""
     fulfils = owners(consequents.member_offsets)[np.argsort(consequents.members, kind="stable")]
     return fulfils, offsets_of(np.bincount(consequents.members, minlength=n_products))
-
-
-def open_rule_store(file: ModelFile, vocabulary: Vocabulary, goal: Goal, prefix: str = "rules.") -> RuleStore:
-    numbers = file.array(f"{prefix}setting", np.int64, len(Setting._fields)).tolist()
-    attributes, window, max_gap, _, n_cases, *_ = numbers
-    in_range = 0 <= attributes < len(ATTRIBUTES) and 0 < window <= MAX_WINDOW and 0 <= max_gap <= MAX_WINDOW
-    file.require(in_range and n_cases > 0, f"{prefix}setting")
-
-    def counts(name: str, size: int | None, lowest: int) -> Array:
-        return file.array(prefix + name, np.int32, size, lowest=lowest, below=n_cases + 1)
-
-    def rows(name: str, size: int, below: int) -> tuple[Array, Array]:
-        values = file.array(f"{prefix}consequents.{name}s", np.int32, below=below)
-        offsets = file.offsets(f"{prefix}consequents.{name}_offsets", size, len(values))
-        file.require(np.diff(offsets).all(), f"{prefix}consequents.{name}_offsets")
-        return values, offsets
-
-    trie = Trie.from_file(file, prefix, count_items(vocabulary) << 1)
-    consequent_supports = counts("consequents.supports", None, 1)
-    size = len(consequent_supports)
-    tokens, members = rows("token", size, vocabulary.n_tokens), rows("member", size, vocabulary.n_products)
-    antecedent_supports = counts("antecedent_supports", len(trie.keys), 0)
-    nodes = file.array(f"{prefix}rule_nodes", np.int32, lowest=1, below=len(trie.keys))
-    file.require((np.diff(nodes) >= 0).all() and antecedent_supports[nodes].all(), f"{prefix}rule_nodes")
-    return RuleStore(
-        vocabulary,
-        goal,
-        Setting(ATTRIBUTES[attributes], *numbers[1:]),
-        trie,
-        Consequents(*tokens, *members, consequent_supports),
-        antecedent_supports,
-        nodes,
-        file.array(f"{prefix}rule_consequents", np.int32, len(nodes), below=size),
-        counts("supports", len(nodes), 1),
-    )
