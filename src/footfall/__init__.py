@@ -15,6 +15,8 @@ _HOMES = {
     "read_store": "store.reading",
     "update_store": "store.updating",
     "mine": "mining.api",
+    "Patterns": "mining.patterns",
+    "TooManyPatterns": "mining.limits",
     "Model": "models.model",
     "Blend": "models.blend.model",
     "Markov": "models.markov.model",
@@ -38,6 +40,8 @@ if TYPE_CHECKING:
     from footfall.logs.drafting.inspection import inspect_logs as inspect_logs
     from footfall.logs.reading import read_logs as read_logs
     from footfall.mining.api import mine as mine
+    from footfall.mining.limits import TooManyPatterns as TooManyPatterns
+    from footfall.mining.patterns import Patterns as Patterns
     from footfall.models.blend.model import Blend as Blend
     from footfall.models.markov.model import Markov as Markov
     from footfall.models.model import Model as Model
@@ -53,6 +57,8 @@ if TYPE_CHECKING:
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("footfall")
     if name not in _HOMES:
         raise AttributeError(f"module 'footfall' has no attribute {name!r}")
     value = globals()[name] = getattr(import_module(f"footfall.{_HOMES[name]}"), name)

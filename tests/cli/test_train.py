@@ -43,6 +43,7 @@ def test_options_reach_the_model(cli, shop, tmp_path):
         ([], "Name the data"),
         (["missing.csv"], "missing.csv"),
         (["access.log"], "--shop"),
+        (["."], "--shop"),
         (["events.csv", "--window", "90d"], "event store"),
         (["events.csv", "--weight", "lift"], "weight is not an option"),
         (["events.csv", "--model", "rules", "--factor", "much"], "--factor"),
@@ -67,7 +68,7 @@ def test_an_input_is_never_overwritten(cli, shop):
     [
         (lambda events: events.head(500), "sessions, and that model had 1,200"),
         (lambda events: events.filter(pl.col("event") != "cart"), "no cart events"),
-        (lambda events: events.with_columns(pl.col("item_id") + "-x"), "0% of its events found a product"),
+        (lambda events: events.with_columns(pl.col("item_id").str.replace("^[a-j]", "x")), "events found a product"),
     ],
 )
 def test_broken_data_does_not_replace_a_working_model(cli, shop, tmp_path, damage, cause):
@@ -81,6 +82,31 @@ def test_broken_data_does_not_replace_a_working_model(cli, shop, tmp_path, damag
     assert cause in err and "--force" in err
     assert cli("train", broken, *options, "--force").code == 0
     assert (tmp_path / "m").read_bytes() != working
+
+
+def test_a_forgotten_catalogue_does_not_replace_a_working_model(cli, shop, tmp_path):
+    options = shop / "events.csv", "--model", "markov", "-o", tmp_path / "m"
+    assert cli("train", *options, "--catalog", shop / "catalog.csv").code == 0
+    assert "it has no catalogue" in cli("train", *options).err
+    assert "is a model" in cli("evaluate", tmp_path / "m").err
+
+
+def test_a_catalogue_with_other_ids_is_refused(shop):
+    events = simulated().sessions.to_polars().with_columns(pl.col("item_id") + "-x")
+    with pytest.raises(footfall.FootfallError, match=r"does not fit the sessions\. 0\.0%"):
+        footfall.train(events, shop / "catalog.csv")
+
+
+def test_categories_that_the_catalogue_lacks_are_named(cli, shop, tmp_path):
+    numbered = simulated().sessions.to_polars().with_columns(pl.col("category").str.len_chars().cast(str))
+    numbered.write_parquet(tmp_path / "numbered.parquet")
+    options = "--catalog", shop / "catalog.csv", "--model", "markov", "-o", tmp_path / "m"
+    notes = [cli("train", it, *options).err for it in (shop / "events.csv", tmp_path / "numbered.parquet")]
+    assert ["none of the catalogue's categories" in it for it in notes] == [False, True]
+
+
+def test_the_training_sessions_are_no_test(cli, shop):
+    assert "are the training sessions" in cli("evaluate", shop / "events.csv", "--test", shop / "events.csv").err
 
 
 def test_a_store_and_its_window(cli, shop, tmp_path):

@@ -134,10 +134,11 @@ def test_a_crawl_resumes_without_reading_a_page_twice(sitemap, site, shop, tmp_p
     assert sum(path.startswith("/product/") for path in site.requests) == 20
 
 
-def test_a_page_limit_or_an_outage_leaves_the_old_catalogue(site, cli, tmp_path):
+@pytest.mark.parametrize("status", [502, 403])
+def test_a_page_limit_or_an_outage_leaves_the_old_catalogue(status, site, cli, tmp_path):
     products = CATALOG.head(9).to_dicts()
     site.stock(products)
-    site.replies |= {product["url"]: [(502, {}, "")] for product in products[2:]}
+    site.replies |= {product["url"]: [(status, {}, "")] for product in products[2:]}
     (output := tmp_path / "catalog.csv").write_text("old")
     assert "Unfinished" in cli("catalog", "--crawl", site.url, "-o", output, "--max-pages", 3).err
     site.replies["/"] = [(502, {}, "")]
@@ -220,3 +221,24 @@ def test_selectors_alone_describe_a_site_without_schema_org():
         "url": ["https://shop.example/p/tee"],
     }
     assert product_on(page + "<b class=p>5</b>", price=".p") is None
+
+
+def test_references_groups_and_members_prices():
+    prices = [{"price": 30}, {"price": 20, "validForMemberTier": {"@id": "#gold"}}]
+    coat = {"@type": "Product", "name": "Coat S", "sku": "S", "brand": {"@id": "#brand"}, "offers": {"@id": "#offer"}}
+    graph = [
+        coat | {"isVariantOf": {"@id": "#group"}},
+        {"@id": "#brand", "name": "Acme"},
+        {"@id": "#group", "name": "Coat", "productGroupID": "44", "hasVariant": {"@id": "#group"}},
+        {"@id": "#offer", "availability": "OutOfStock", "priceSpecification": prices},
+    ]
+    found = product_on(script({"@graph": graph}))
+    names = "item_id", "title", "brand", "price", "in_stock"
+    assert [found[name][0] for name in names] == ["44", "Coat", "Acme", "30.0", "False"]
+
+
+def test_the_charset_of_the_header_counts():
+    page = "<meta charset=utf-8><h1>Чайник</h1><b>5</b>".encode("cp1251")
+    assert read_page(Reply("https://shop.example/p", page, "windows-1251"), {"price": "b"}).product["title"] == [
+        "Чайник"
+    ]

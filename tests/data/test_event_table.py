@@ -13,7 +13,10 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 from xlsxwriter import Workbook
 
+import footfall
+from footfall.cli.options import Columns
 from footfall.data.event_table import read_event_table, read_sessions, write_sessions
+from footfall.data.events import TABLE_OPTIONS
 from footfall.data.sessions import Sessions
 from footfall.demo.shop import simulate_shop
 from footfall.errors import FootfallError
@@ -393,3 +396,52 @@ def test_long_ids_are_refused_only_if_they_were_rounded(table, tmp_path):
             read_sessions(path)
     with pytest.raises(FootfallError, match="row 2: an id was rounded"):
         read_sessions(pl.DataFrame({"session_id": [1.0, 1.2345678901234567e18], "item_id": "a"}))
+
+
+def test_python_warns_of_whatever_is_lost_or_cut():
+    frame = pl.DataFrame({"session_id": [1, 1, 1], "item_id": list("abc"), "action": ["view", "like", "view"]})
+    for read in (footfall.read_sessions, lambda it: footfall.mine(it, 1)):
+        with pytest.warns(UserWarning, match="1 named 'like'"):
+            read(frame)
+    customers = pl.DataFrame({"customer_id": [1, 1], "item_id": ["a", "b"], "date": ["2025-01-01", "2025-01-02"]})
+    with pytest.warns(UserWarning, match="name their column as the session column"):
+        assert len(footfall.read_sessions(customers)) == 2
+    assert len(footfall.read_sessions(customers, session_column="customer_id")) == 1
+
+
+def test_lists_of_events_are_sessions():
+    sessions = footfall.read_sessions([["category:Hats", "cap", "cart:cap"], [], [7, "a:b"]])
+    assert sessions.to_polars().rows() == [
+        ("0", "category", None, "Hats"),
+        ("0", "view", "cap", None),
+        ("0", "cart", "cap", None),
+        ("2", "view", "7", None),
+        ("2", "view", "a:b", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Order ID,Customer ID,Order Date,SKU\n1,9,2025-03-01,a\n1,9,2025-03-01,b\n2,9,2025-03-01,c\n3,,2025-03-02,d",
+        "Name,Created at,Lineitem sku\n#1,2025-03-01,a\n#1,2025-03-01,b\n#2,2025-03-01,c\n#3,2025-03-02,d",
+    ],
+)
+def test_an_order_is_a_session_whoever_placed_it(tmp_path, text):
+    (path := tmp_path / "orders.csv").write_text(text)
+    assert footfall.read_sessions(path).offsets.tolist() == [0, 2, 3, 4]
+
+
+def test_categories_dates_and_blank_events_can_be_named(tmp_path):
+    (path := tmp_path / "e.csv").write_text(
+        "session;Tag;Zeit;event;sku;Gruppe\n1;02.03.2025;00:01;;cap;\n1;01.03.2025;23:59;category;;Hats"
+    )
+    with pytest.raises(FootfallError, match="--category-column"):
+        footfall.read_sessions(path)
+    named = {"category_column": "Gruppe", "date_column": "Tag", "time_column": "Zeit", "event_names": "=view"}
+    events = footfall.read_sessions(path, **named).to_polars()
+    assert events.select("item_id", "category").rows() == [(None, "Hats"), ("cap", None)]
+
+
+def test_the_options_of_a_table_are_listed_whole():
+    assert set(footfall.read_sessions.__kwdefaults__) == set(TABLE_OPTIONS) == set(vars(Columns()))

@@ -1,9 +1,11 @@
 import gzip
 
 import pandas as pd
+import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+import footfall
 from footfall.data.feeds import read_catalog, read_feed, write_catalog
 from footfall.demo.shop import simulate_shop
 from footfall.errors import FootfallError
@@ -64,7 +66,7 @@ def test_google_merchant(feed, content):
             "image": "https://shop.example/Red.jpg",
             "category": ["Apparel > Tees", "Sale > Summer"],
             "brand": "Kestrel & Co",
-            "price": 25,
+            "price": 29,
             "in_stock": True,
             "variant_ids": ["tee-Red", "tee-Blue", "Blue"],
             "color": ["Red", "Grey", "Blue"],
@@ -133,7 +135,7 @@ vip,Vip,,,,,,Title,Default Title,,,0,9.00,,unlisted,
         "image": "a.jpg",
         "category": ["Powders", "Health > Nutrition"],
         "brand": "Kestrel",
-        "price": 30,
+        "price": 55,
         "in_stock": True,
         "variant_ids": ["0071", "W2"],
         "tags": ["new", "bulk"],
@@ -278,3 +280,18 @@ def test_a_spreadsheet_with_errors_a_sum_and_a_remark(feed):
         "c": {"brand": "Blue Ox", "price": 3},
         "d": {},
     }
+
+
+def test_the_price_is_that_of_a_variant_which_can_be_ordered():
+    variants = {"id": list("abcd"), "item_group_id": list("TTUU"), "price": [5, 25, 7, 9], "in_stock": [0, 1, 0, 0]}
+    assert footfall.read_catalog(pl.DataFrame(variants)).frame["price"].to_list() == [25, 7]
+
+
+def test_wordpress_slugs_in_other_languages_and_of_a_second_product_of_one_name():
+    names = {"ID": ["9", "3", "4"], "Name": ["Cap", "Cap", "Große Müsli Sølv"]}
+    export = pl.DataFrame(names).with_columns(pl.lit("1").alias(it) for it in ("Published", "Regular price"))
+    assert [set(it) for it in footfall.read_catalog(export).frame["variant_ids"]] == [
+        {"cap-2"},
+        {"cap"},
+        {"grosse-musli-solv", "grosse-muesli-solv", "grosse-musli-soelv"},
+    ]

@@ -71,3 +71,17 @@ def test_matches_count_events_and_show_only_common_strays(vocabulary):
     matches = match_events(count_names(sessions), vocabulary, min_sessions=2)
     assert (matches.events, matches.found, matches.examples) == (5, 2, ["stray"])
     assert str(matches).startswith("40.0% of the 5 product events")
+
+
+@pytest.mark.parametrize(
+    "link", ["/en/p/tent-200-{}", "/{}-tent-200.html", "/product/{}/tent-200", "/tent-p{}.html?a=b"]
+)
+def test_the_number_in_every_link_names_its_product(link):
+    products = pl.DataFrame({"item_id": list("abc"), "url": [link.format(number) for number in (11, 12, 13)]})
+    vocabulary = build_vocabulary(sessions_of([["a"]]), footfall.read_catalog(products))
+    assert [vocabulary.product(name) for name in ("11", "13", "200")] == [0, 2, None]
+
+
+def test_a_number_that_only_some_links_have_names_nothing():
+    products = pl.DataFrame({"item_id": list("abc"), "url": ["/tent-200", "/cap", "/mug"]})
+    assert build_vocabulary(sessions_of([["a"]]), footfall.read_catalog(products)).product("200") is None

@@ -102,8 +102,26 @@ def test_an_asset_is_a_view_only_if_a_route_spells_out_its_ending(read):
 
 def test_skip_lists_drops_a_guess_that_would_be_wrong(read):
     routes = PLAIN_TOML.replace('url = "/cart/add"', 'url = "/cart/add"\nskip_lists = true')
-    log = [view(0), at(5, "/category/mugs"), add(9, referrer=f"{SITE}/category/mugs"), add(20)]
-    assert stories(read(log, routes=routes)) == ["view:cap category:mugs cart:cap"]
+    log = [view(0), add(2), at(5, "/category/mugs"), add(9, referrer=f"{SITE}/category/mugs"), add(20), view(30, "mug")]
+    log += [add(40, referrer=f"{SITE}/shop/"), add(50, referrer=f"{SITE}/product/cap"), at(60, "/shop/"), add(70)]
+    assert stories(read(log, routes=routes)) == ["view:cap cart:cap category:mugs view:mug cart:cap"]
+
+
+def test_a_page_that_was_fetched_ahead_counts_once_the_visitor_goes_on_from_it(read):
+    def ahead(second, item_id, page):
+        return at(second, f"/product/{item_id}?_rsc=1a2b", referrer=f"{SITE}/{page}")
+
+    log = [at(0, "/category/hats"), *(ahead(1, it, "category/hats") for it in ("cap", "hat", "cap", "fez"))]
+    log += [ahead(9, "cap", "product/cap"), ahead(9, "mug", "product/cap"), add(20, referrer=f"{SITE}/product/mug")]
+    result = read([*log, view(30, "fez"), add(40, referrer=f"{SITE}/product/fez")])
+    assert stories(result) == ["category:hats view:cap view:mug cart:mug view:fez cart:fez"]
+    assert result.summary.dropped == {"prefetch": 4}
+
+
+def test_paging_filters_and_searches_are_no_levels_of_a_category(read):
+    tails = ["page/2", "filter/color-red/page/3/", "q/anna-schmidt", "filter", "page/turners"]
+    result = read([at(second, f"/category/tea/{tail}") for second, tail in enumerate(tails)])
+    assert result.sessions.to_polars()["category"].to_list() == [*["tea"] * 3, "tea > filter", "tea > page > turners"]
 
 
 def test_an_internal_id_becomes_the_product_on_whose_page_it_is_added(read):

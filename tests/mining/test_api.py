@@ -50,7 +50,7 @@ def test_a_support_that_could_be_mistaken_is_refused(given):
 
 
 def test_any_hashable_is_an_item_and_sets_or_lists_hold_several():
-    sequence = [("a", 1), None, 2.5]
+    sequence = [("a", 1), b"x", 2.5]
     assert list(footfall.mine([sequence, tuple(sequence)], 2)) == [(tuple(sequence), 2)]
     assert list(footfall.mine([[{"b", "a"}, "c"], [np.array(["a", "b", "a"]), frozenset("cd")]], 2)) == [
         ((("a", "b"), ("c",)), 2)
@@ -201,3 +201,22 @@ def test_a_catalogue_turns_events_into_sets_of_attributes():
     assert list(footfall.mine(events, 2, catalog=catalog, ends_with="cart")) == [
         ((("brand=Acme",), ("cart:c", "cart:brand=Zed")), 2)
     ]
+
+
+@pytest.mark.parametrize("missing", [None, float("nan"), np.nan, pd.NA, pd.NaT])
+def test_missing_values_are_no_items(missing):
+    sequences = [["a", missing, "b", missing], ["a", missing, "b"], [missing]]
+    assert list(footfall.mine(sequences, 2)) == [(("a", "b"), 2)]
+    assert list(footfall.mine(sequences, 2, max_gap=1)) == list(
+        footfall.mine([["a", "x", "b"], ["a", "y", "b"]], 2, max_gap=1)
+    )
+
+
+def test_patterns_take_any_mask_or_list_of_places():
+    patterns = footfall.mine([list("abc"), list("abc")], 2, kind="frequent")
+    mask = patterns.lengths > 2
+    for index in (mask, mask.tolist(), pd.Series(mask), pl.Series(mask), np.flatnonzero(mask).tolist()):
+        assert list(patterns[index]) == [(("a", "b", "c"), 2)]
+    assert patterns[:] == patterns != patterns[[]]
+    with pytest.raises(IndexError):
+        patterns[7]

@@ -136,3 +136,9 @@ def test_ctrl_c_ends_a_search_of_years_and_leaves_no_file(tmp_path, threads):
         err = child.communicate()[1]
     assert (child.returncode, [path.name for path in tmp_path.iterdir()]) == (130, ["in.spmf"])
     assert "Traceback" not in err
+
+
+def test_a_workbook_has_the_most_frequent_first(cli, tmp_path):
+    (tmp_path / "in.spmf").write_text("1 -1 2 -1 -2\n1 -1 2 -1 -2\n2 -1 -2\n")
+    assert cli("mine", tmp_path / "in.spmf", "--min-support", "2", "-o", tmp_path / "p.xlsx").code == 0
+    assert pl.read_excel(tmp_path / "p.xlsx").rows() == [("2", 3), ("1 -> 2", 2)]

@@ -260,3 +260,15 @@ def test_the_manual_s_rules_file_fits_the_simulated_shop(tmp_path, caplog):
     model = footfall.train(shop.sessions, shop.catalog, model="markov").merchandise(tmp_path / "rules.toml")
     assert model.recommend()[1].item_id == "ironbark-oat-bar-almond"
     assert not caplog.text
+
+
+def test_a_feed_with_nothing_in_stock_is_refused(model):
+    with pytest.raises(FootfallError, match="none of the model's products in stock"):
+        model.merchandise(feed=CATALOG.with_columns(in_stock=False))
+
+
+def test_a_number_is_an_id_and_a_table_is_no_visit(model):
+    assert model.recommend(7, exclude=7) == model.recommend(["7"], exclude=["7"])
+    for mistake in ({"events": CATALOG}, {"exclude": [7.0]}):
+        with pytest.raises(FootfallError):
+            model.recommend(**mistake)

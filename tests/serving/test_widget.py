@@ -171,3 +171,10 @@ def test_catalogue_text_and_links_are_inert(page, visit):
     page.locator(CARDS).click()
     expect(page.locator("a, img, b")).to_have_count(0)
     assert page.evaluate("window.ran") is None
+
+
+def test_an_unknown_page_or_category_is_named_in_the_console(page, visit, items):
+    with page.expect_console_message(lambda message: 'know the page "ITEM_ID"' in message.text):
+        visit("ITEM_ID")
+    with page.expect_console_message(lambda message: 'category "Tnets"' in message.text):
+        page.evaluate("document.querySelector('footfall-recommendations').setAttribute('category', 'Tnets')")

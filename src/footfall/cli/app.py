@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, Parameter
 
+import footfall
 from footfall.errors import FootfallError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
@@ -28,17 +29,11 @@ COMMANDS = {
 }
 
 
-def _version() -> str:
-    from importlib.metadata import version
-
-    return version("footfall")
-
-
 def build_app(chosen: str | None = None) -> App:
     app = App(
         name="footfall",
         help="Recommendations for anonymous visitors, from a shop's own logs.\n\nExample: `footfall demo`",
-        version=_version,
+        version=lambda: footfall.__version__,
         default_parameter=Parameter(negative=()),
         result_action="return_none",
     )

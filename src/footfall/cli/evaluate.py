@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from footfall.cli.inputs import Data, Window, read_data, read_products, split_window
 from footfall.cli.model_options import ModelOptions
-from footfall.cli.options import Budget, CatalogFile, Cluster, Columns, ExcludeSeen, Json, ShopFile, Threads
+from footfall.cli.options import Budget, CatalogFile, Cluster, Columns, ExcludeSeen, Json, ShopFile, Threads, read_share
 from footfall.cli.output import print_json
 
 
@@ -17,7 +17,7 @@ def evaluate(
     catalog: CatalogFile = None,
     model: list[str] | None = None,
     test: Path | None = None,
-    test_share: float | None = None,
+    test_share: str | None = None,
     split_at: str | None = None,
     folds: int | None = None,
     k: Annotated[int | None, Parameter(name=["-k", "--k"])] = None,
@@ -37,11 +37,11 @@ def evaluate(
     Parameters
     ----------
     model
-        blend (the default), rules or markov. Name several to see them side by side.
+        blend (the default), rules or markov. Name several, with commas, to see them side by side.
     test
         Test on this data, and train on all of DATA.
     test_share
-        The share of sessions to test on, the latest.
+        The share of sessions to test on, the latest, such as 0.2 or 20%.
     split_at
         Test on the sessions that start at this date or time (UTC) or later.
     folds
@@ -63,7 +63,7 @@ def evaluate(
             products,
             model=models,
             test=test and read_data([test], columns, shop, None, workers),
-            test_share=test_share,
+            test_share=None if test_share is None else read_share("test_share", test_share),
             split_at=split_at,
             folds=folds,
             k=k,

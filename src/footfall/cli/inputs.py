@@ -66,6 +66,13 @@ def read_data(
         result = read_logs(data, shop, cluster=workers)
         say(result.summary)
         return result.sessions
+    from footfall.models.file import is_model_file
+
+    if model := next(filter(is_model_file, data), None):
+        raise FootfallError(f"{model} is a model. Name the events, such as those that it was trained on.")
+    if folder := next((path for path in data if path.is_dir()), None):
+        raise FootfallError(f"{folder} is a folder, and no event store. Name the tables in it, or for logs add --shop.")
+
     from footfall.data.event_table import read_event_table
 
     sessions, summary = read_event_table(list(data), **asdict(columns or Columns()))

@@ -11,7 +11,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from footfall.cli.inputs import read_data
-from footfall.cli.options import CatalogFile, Cluster, Columns, Json, Threads
+from footfall.cli.options import Cluster, Columns, Json, Threads
 from footfall.cli.output import print_json, refuse_overwriting, say
 from footfall.mining.limits import MAX_PATTERNS, Kind
 
@@ -24,7 +24,7 @@ def mine(
     kind: Kind = "closed",
     delta: int | None = None,
     ends_with: str | None = None,
-    catalog: CatalogFile = None,
+    catalog: Path | None = None,
     max_length: int | None = None,
     max_gap: int | None = None,
     top_k: int | None = None,
@@ -50,7 +50,9 @@ def mine(
     delta
         Leave out closed patterns that a longer one contains with a support within this many sequences.
     ends_with
-        Only patterns that end in this kind of event, such as cart, or in this item.
+        Only patterns that end in this kind of event, such as cart, or in this item, such as `cart:blue-cap`.
+    catalog
+        A catalogue or feed. Each event then stands for its product and all its attributes, such as `brand=Acme`.
     max_length
         The most items in a pattern.
     max_gap
@@ -60,7 +62,7 @@ def mine(
     max_patterns
         Stop, and write nothing, past this many patterns.
     output
-        Write the patterns to a .spmf, .csv or .parquet file, instead of printing a table.
+        Write the patterns to a .spmf, .csv, .xlsx or .parquet file, instead of printing a table.
     """
     from footfall.mining.api import Job
     from footfall.mining.patterns import describe

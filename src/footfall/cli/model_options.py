@@ -1,12 +1,11 @@
 """The options that `train` and `evaluate` pass on to a model. One that is left out keeps the model's default."""
 
 from dataclasses import asdict, dataclass
-from fractions import Fraction
 from typing import Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
-from footfall.errors import FootfallError
+from footfall.cli.options import read_share
 from footfall.mining.limits import Kind
 
 ModelName = Literal["blend", "rules", "markov"]
@@ -54,11 +53,6 @@ class ModelOptions:
 
     def given(self) -> dict[str, Any]:
         options = {name: value for name, value in asdict(self).items() if value is not None}
-        return options | {name: _share(name, options[name]) for name in ("factor", "min_confidence") if name in options}
-
-
-def _share(name: str, text: str) -> float:
-    try:
-        return float(text[:-1]) / 100 if text.endswith("%") else float(Fraction(text) if "/" in text else text)
-    except (ValueError, ZeroDivisionError):
-        raise FootfallError(f"Write --{name.replace('_', '-')} as 0.05, 5% or 1/20, not {text!r}.") from None
+        return options | {
+            name: read_share(name, options[name]) for name in ("factor", "min_confidence") if name in options
+        }

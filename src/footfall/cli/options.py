@@ -1,10 +1,13 @@
 """Options that several commands share."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
+
+from footfall.errors import FootfallError
 
 Json = Annotated[bool, Parameter(name="--json", help="Print the result as JSON.")]
 Threads = Annotated[int | None, Parameter(help="Threads to use. The default is one for each core.")]
@@ -36,7 +39,19 @@ class Columns:
     """The header of the event names."""
     visitor_column: str | None = None
     """The header of visitor ids, which are cut into sessions and then dropped."""
+    category_column: str | None = None
+    """The header of the categories that category events name."""
+    date_column: str | None = None
+    """The header of the dates, where the times are only those of the day."""
     event_names: str | None = None
     """What your own event names mean, as in `seen=view,bagged=cart`."""
     date_order: str | None = None
     """`dmy` or `mdy`, for dates such as 03/04/2025."""
+
+
+def read_share(name: str, text: str) -> float:
+    number = text.replace(",", ".")
+    try:
+        return float(number[:-1]) / 100 if text.endswith("%") else float(Fraction(number) if "/" in text else number)
+    except (ValueError, ZeroDivisionError):
+        raise FootfallError(f"Write --{name.replace('_', '-')} as 0.05, 5% or 1/20, not {text!r}.") from None

@@ -82,7 +82,9 @@ def _for_visitor(model: "Model", events: tuple[str, ...], json: bool, **asked: A
     items = model.recommend(events, **asked)
     if items.known_events < len(events):
         _name_unknown(model.recommender.vocabulary, events)
-    if not items.known_events:
+    if asked["category"] and model.recommender.vocabulary.category(asked["category"]) is None:
+        say(f"The model has no category {asked['category']!r}, so the list is empty.")
+    elif not items.known_events:
         say("With no known event to go by, these are the popular products.")
     if json:
         print_json(items.to_dict())
@@ -117,7 +119,10 @@ def _for_sessions(model: "Model", table: Path, columns: Columns, output: Path | 
 
     if output is not None:
         check_table_path(output)
-    lists = model.recommend_batch(read_data([table], columns), **asked)
+    sessions = read_data([table], columns)
+    known = int((model.recommender.vocabulary.encode_sessions(sessions) >= 0).sum())
+    say(f"The model knows {known:,} of the {len(sessions.kinds):,} events. It skips the others.")
+    lists = model.recommend_batch(sessions, **asked)
     if output is not None:
         write_table(lists, output)
         say(f"Wrote {lists.height:,} rows to {output}.")

@@ -5,10 +5,15 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from footfall.cli.options import Json
+from footfall.cli.options import Json, read_share
 from footfall.cli.output import print_json, printable, refuse_overwriting, say
 
 _ON_SCREEN = 20
+# Confidence is a share of cases, and no conversion rate: a visit without a cart event gives the basket goal none.
+_SHARES = {
+    "basket": "of visitors who {path} and soon after began a basket began it with {outcome}",
+    "next": "of the next few steps of visitors who {path} led to {outcome}",
+}
 
 
 def rules(
@@ -20,7 +25,7 @@ def rules(
     category: str | None = None,
     search: str | None = None,
     min_support: int = 1,
-    min_confidence: float = 0.0,
+    min_confidence: str = "0",
     min_lift: float = 0.0,
     max_steps: int | None = None,
     sort: Literal["overview", "strength", "support", "confidence", "lift"] = "overview",
@@ -47,7 +52,7 @@ def rules(
     min_support
         Only rules that held in this many cases.
     min_confidence
-        Only rules that held in this share of the cases that they match, from 0 to 1.
+        Only rules that held in this share of the cases that they match, such as 0.2 or 20%.
     min_lift
         Only rules that make their outcome this many times as likely as usual.
     max_steps
@@ -63,7 +68,6 @@ def rules(
     from footfall.data.table_writing import check_table_path, write_table
     from footfall.models.registry import load
     from footfall.models.rules.listing import list_rules, rule_store_of
-    from footfall.models.wording import reason
 
     if output:
         check_table_path(output)
@@ -77,7 +81,7 @@ def rules(
         category=category,
         search=search,
         min_support=min_support,
-        min_confidence=min_confidence,
+        min_confidence=read_share("min_confidence", min_confidence),
         min_lift=min_lift,
         max_steps=max_steps,
         sort=sort,
@@ -89,7 +93,10 @@ def rules(
         print_json(table.to_dicts())
     elif not output:
         for path, outcome, _, support, confidence, lift in table.iter_rows():
-            sentence = printable(reason(path, store.goal, outcome).removeprefix("visitors"))
-            print(f"{confidence:4.0%} of visitors{sentence} ({support:,} cases, {lift:,.1f} times the usual rate)")
+            sentence = printable(_SHARES[store.goal].format(path=path, outcome=outcome))
+            print(f"{confidence:4.0%} {sentence} ({support:,} cases, {lift:,.1f} times the usual rate)")
     more = " --limit shows more, and -o writes them all." if limit is None and table.height == _ON_SCREEN else ""
+    if leads_to and table.is_empty():
+        ending = f"cart:{leads_to}" if store.goal == "basket" else leads_to
+        more = f" For rarer paths to it: footfall mine DATA --top-k 20 --ends-with {ending}"
     say(f"{table.height:,} of {store.describe()}{f' written to {output}.' if output else f'.{more}'}")

@@ -18,12 +18,14 @@ _ATTEMPTS = 4
 _MOST_REDIRECTS = 10
 _LONGEST_WAIT = 600  # seconds; a site that asks for more ends the run
 _SILENCE, _REPLY_SECONDS = 20, 120
+_BARRED = (401, 403)  # a firewall that has had enough of the crawl says this of every page
 _BUSY = (408, 429, 500, 502, 503, 504)
 
 
 class Reply(NamedTuple):
     url: str  # after redirects
     body: bytes
+    charset: str | None = None  # if the header names one
 
 
 class Skipped(Exception):
@@ -70,7 +72,9 @@ class Fetcher:
                 raise Skipped("forbidden by robots.txt")
             response, body = self._insisting(url, most_bytes)
             if response.is_success:
-                return Reply(url, body)
+                return Reply(url, body, response.charset_encoding and response.encoding)
+            if obeying and response.status_code in _BARRED:
+                raise Unavailable(f"status {response.status_code}")
             if not response.has_redirect_location or not (url := absolute(response.headers["location"], url) or ""):
                 raise Skipped(f"status {response.status_code}")
         raise Skipped("redirects without end")

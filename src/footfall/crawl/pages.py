@@ -33,7 +33,7 @@ class Page(NamedTuple):
 
 
 def read_page(reply: Reply, selectors: dict[str, str]) -> Page:
-    page = LexborHTMLParser(reply.body, encoding=True)
+    page = LexborHTMLParser(reply.body.decode(reply.charset, "replace") if reply.charset else reply.body, encoding=True)
     base = next(filter(None, (absolute(link, reply.url) for link in _selected(page, "base@href"))), reply.url)
     return Page(_product(page, reply.url, base, selectors), _links(page, base))
 
@@ -102,9 +102,11 @@ def _described(product: Thing) -> Fields:
     offers = [offer for variant in variants for offer in parts(variant, "offers")]
     offers += [part for offer in offers for part in parts(offer, "offers")]
     priced = [part for offer in offers for part in ([offer] if texts(offer, "price") else _specifications(offer))]
+    groups = parts(product, "isVariantOf")
+    group_ids = [it for thing in (product, *groups) for it in texts(thing, "productGroupID", "inProductGroupWithID")]
     fields = {
-        "item_id": texts(product, "productGroupID", "sku", "productID"),
-        "title": texts(product, "name"),
+        "item_id": [*group_ids, *texts(product, "sku", "productID")],
+        "title": [name for thing in (*groups, product) for name in texts(thing, "name")],
         "image": [link for variant in variants for link in texts(variant, "image")],
         "category": texts(product, "category"),
         "brand": texts(product, "brand", "manufacturer"),
@@ -123,8 +125,9 @@ def _described(product: Thing) -> Fields:
 
 
 def _specifications(offer: Thing) -> list[Thing]:
-    """An offer and its prices, but for those of a unit such as 100 g."""
-    return [offer, *(part for part in parts(offer, "priceSpecification") if "referenceQuantity" not in part)]
+    """An offer and its prices, but for those of members, and of a unit such as 100 g."""
+    prices = parts(offer, "priceSpecification")
+    return [offer, *(part for part in prices if not part.keys() & {"referenceQuantity", "validForMemberTier"})]
 
 
 def _breadcrumbs(things: list[Thing], url: str, titles: list[str]) -> list[str]:

@@ -16,9 +16,20 @@ _DEEPEST = 6
 
 def things_on(page: LexborHTMLParser) -> list[Thing]:
     found: list[Any] = []
+    nodes: dict[str, list[Thing]] = {}
+
+    def note(thing: Thing) -> Thing:
+        if isinstance(name := thing.get("@id"), str):
+            nodes.setdefault(name, []).append(thing)
+        return thing
+
     for script in page.css('script[type*="ld+json"]'):
         with suppress(ValueError, RecursionError):  # one broken block should not cost the others
-            found.append(json.loads(script.text(), strict=False))
+            found.append(json.loads(script.text(), strict=False, object_hook=note))
+    for alike in nodes.values():  # a bare {"@id": ...} stands for the thing of that name
+        fullest = max(alike, key=len)
+        for reference in (thing for thing in alike if len(thing) == 1):
+            reference.update(fullest)
     found += [_microdata(node) for node in page.css("[itemscope]:not([itemprop])")]
     return list(_unwrapped(found))
 

@@ -21,22 +21,24 @@ HEADERS = {
     ),
     "item": header_keys(
         f"item_id product_id sku product_sku item_sku {id_headers('item product article sku')} item product article "
-        "stock_code variant_id product_handle handle item_name product_name"
+        "stock_code variant_id lineitem_sku artikelnummer artikelnr product_handle handle item_name product_name"
     ),
     "time": header_keys(
         "timestamp event_timestamp event_time date_time event_date_time time ts occurred_at created_at server_time "
-        "date_hour_and_minute event_date date day"
+        "date_hour_and_minute zeitstempel uhrzeit event_date order_date invoice_date date datum day"
     ),
     "event": header_keys(
         "event event_name event_type event_action behavior_type behavior behaviour action action_type activity "
         "activity_type interaction interaction_type"
     ),
-    "category": header_keys("item_list_name category category_path category_name category_code"),
+    "category": header_keys(
+        "item_list_name category category_path category_name category_code item_category kategorie"
+    ),
 }
 _ORDER_HEADERS = header_keys(
     id_headers("order transaction invoice basket") + " invoice"
 )  # sessions, if nothing else is
-_DATE_HEADERS = header_keys("date event_date day")
+_DATE_HEADERS = header_keys("date event_date datum day")
 # GA4 gives the events of one batch the same time, and BigQuery exports its rows in no order.
 ORDER_IN_BATCH = header_keys("batch_page_id batch_ordering_id batch_event_index")
 PARAMETER_HEADERS = header_keys("event_params.key event_params_key param_key parameter_key param_name")
@@ -77,7 +79,7 @@ class EventColumns(NamedTuple):
 
     def known_keys(self) -> set[str]:
         """The keys by which to know the header row, given the headers that the user named."""
-        return {header_key(header) for header in self if header}.union(*HEADERS.values(), _ORDER_HEADERS)
+        return {header_key(str(header)) for header in self if header}.union(*HEADERS.values(), _ORDER_HEADERS)
 
     def __str__(self) -> str:
         lines = [f"Columns: {', '.join(f'{role} = {header}' for role, header in self._asdict().items() if header)}."]
@@ -89,13 +91,18 @@ class EventColumns(NamedTuple):
 
 
 def find_columns(table: Table, named: EventColumns, names: Mapping[str, str]) -> EventColumns:
-    found = {role: _named_column(table, role, header) for role, header in named._asdict().items() if header}
+    found = {
+        role: _named_column(table, role, header) for role, header in named._asdict().items() if header not in (None, "")
+    }
     for role, keys in HEADERS.items():
         unused = (header for key in keys if (header := table.find(key)) and header not in found.values())
         if role not in found and not (role == "session" and named.visitor) and (header := next(unused, None)):
             found[role] = header
-    if not found.keys() & {"session", "visitor"} and (header := table.find(*_ORDER_HEADERS)):
-        found["session"] = header
+    # In a table of order lines, an order is a session: guests have one too. Shopify heads its orders "Name".
+    orders = table.find(*_ORDER_HEADERS) or (table.find("lineitemsku") and table.find("name"))
+    if orders and "session" not in found and not named.visitor and not found.keys() >= {"visitor", "event"}:
+        found["session"] = orders
+        found.pop("visitor", None)
 
     # A column of events or times under a header of the shop's own would otherwise be ignored without a word.
     for header in table.headers:
@@ -112,15 +119,19 @@ def find_columns(table: Table, named: EventColumns, names: Mapping[str, str]) ->
 
     times = table.preview[found["time"]] if "time" in found else None
     if times is not None and not times.dtype.is_nested() and _mostly(times.cast(pl.String).str.contains(_CLOCK_ONLY)):
-        if (date := table.find(*_DATE_HEADERS)) is None:
-            raise FootfallError(f"{table.name} has times of day in {found['time']!r}, but no column named 'date'.")
+        if (date := found.get("date") or table.find(*_DATE_HEADERS)) is None:
+            raise FootfallError(
+                f"{table.name} has times of day in {found['time']!r}, but no column named 'date'. Give --date-column."
+            )
         found["date"] = date
+    elif "date" in found:
+        found.setdefault("time", found.pop("date"))
     for role, held in (("item", "product"), ("session", "session")):
         if role not in found and not (role == "session" and "visitor" in found):
             other = ", or a column of visitors with --visitor-column" if role == "session" else ""
             raise FootfallError(
                 f"{table.name} has no column of {held} ids, such as {role}_id. {_about(table)} "
-                f"Name the column with --{role}-column ({role}_column= in Python){other}."
+                f"Name the column with --{role}-column ({role}_column= of read_sessions in Python){other}."
             )
     if not (named.session or "visitor" in found) and _is_ga4_session(table, found["session"]):
         raise FootfallError(
@@ -136,7 +147,7 @@ def _is_ga4_session(table: Table, header: str) -> bool:
 
 
 def _named_column(table: Table, role: str, header: str) -> str:
-    found = header if header in table.headers else table.find(header_key(header))
+    found = header if header in table.headers else table.find(header_key(str(header)))
     if found is None:
         raise FootfallError(f"{table.name} has no column {header!r} (--{role}-column). {_about(table)}")
     return found

@@ -12,6 +12,7 @@ import polars as pl
 
 from footfall.data.event_columns import ORDER_IN_BATCH, PARAMETER_HEADERS, PRODUCT_LISTS, EventColumns, kinds_of
 from footfall.data.events import CATEGORY, KINDS, VIEW
+from footfall.data.table_summary import HEADER_AGAIN, SAME_EVENT
 from footfall.data.tables.cells import SUM_LABEL, as_text, category_path, clean_ids, clean_texts
 from footfall.data.tables.table import ROW, CellError, Table, cell, header_key
 from footfall.data.tables.times import read_times
@@ -47,7 +48,7 @@ class RowReader:
         """`kind` and `subject`, and those of `session`, `visitor` and `time` that the table has."""
         rows = self._read_columns(table, columns)
         coded = [role for role in _CODED if role in rows.columns]
-        rows = self._keep(rows, ~rows["item"].is_in([columns.item]).fill_null(False), "that repeat the header")
+        rows = self._keep(rows, ~rows["item"].is_in([columns.item]).fill_null(False), HEADER_AGAIN)
         if rows.height and rows[coded[0]].tail(1).cast(pl.String).str.contains(SUM_LABEL).any():
             rows = rows.head(-1)
         try:
@@ -100,6 +101,8 @@ class RowReader:
         if "event" not in rows.columns or not rows["event"].count():
             only_category = pl.col("item").is_null() if "category" in rows.columns else pl.lit(False)
             return rows.with_columns(kind=pl.when(only_category).then(CATEGORY).otherwise(VIEW).cast(pl.UInt8))
+        if "" in self.event_names:
+            rows = rows.with_columns(pl.col("event").fill_null(""))
         rows = self._keep(rows, rows["event"].is_not_null(), "without an event name")
         counts = rows["event"].value_counts().sort("count", pl.col("event").cast(pl.String), descending=[True, False])
         if counts.height > _MOST_EVENT_NAMES:
@@ -122,9 +125,15 @@ class RowReader:
         in_list = pl.col("event").is_in(lists) if lists else pl.lit(False)
         category = pl.col("category") if "category" in rows.columns else pl.when(~in_list).then("item")
         subject = pl.when(pl.col("kind") == CATEGORY).then(category).otherwise("item")
+        missing = "without a product or category"
+        if (
+            "category" not in rows.columns
+            and rows.select(((pl.col("kind") == CATEGORY) & subject.is_null()).any()).item()
+        ):
+            missing += " (no column of categories was found: give --category-column)"
         rows = rows.with_columns(subject=subject, item=pl.when(in_list).then("item"))
         rows = rows.drop("category", "event", strict=False)
-        return self._keep(rows, rows["subject"].is_not_null(), "without a product or category")
+        return self._keep(rows, rows["subject"].is_not_null(), missing)
 
     def _complete(self, rows: pl.DataFrame, table: Table) -> pl.DataFrame:
         if rows.is_empty():
@@ -159,7 +168,7 @@ class RowReader:
         parts = parts.with_columns(turn=pl.int_range(pl.len()).over(*event, *pieces))
         further = parts.filter(~pl.struct(*event, "turn").is_first_distinct())["place"]
         keep = pl.repeat(True, rows.height, eager=True).scatter(further, False)
-        return self._keep(rows, keep, "for further products or parameters of one event")
+        return self._keep(rows, keep, SAME_EVENT)
 
     def _keep(self, rows: pl.DataFrame, keep: pl.Series, reason: str) -> pl.DataFrame:
         if keep.all():

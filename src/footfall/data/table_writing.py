@@ -11,6 +11,7 @@ from footfall.runtime.files import PathLike, check_writable, replacing
 FORMATS = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".parquet", ".xlsx")
 VALUE_SEPARATOR = "|"
 _SHEET_ROWS = 1_048_575
+_MEASURED_ROWS, _WIDEST_COLUMN = 1000, 70
 
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first. Text that already has such
 # apostrophes gets one more, so that taking one off always gives the text back.
@@ -37,7 +38,7 @@ def write_table(frame: pl.DataFrame, path: PathLike) -> None:
         if suffix == ".parquet":
             frame.write_parquet(scratch)
         elif suffix == ".xlsx":
-            _write_sheet(_flat(frame), scratch)
+            write_sheet(_flat(frame), scratch)
         else:
             with scratch.open("wb") as file:
                 as_inert_text(frame).write_csv(
@@ -74,7 +75,7 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _write_sheet(frame: pl.DataFrame, path: Path) -> None:
+def write_sheet(frame: pl.DataFrame, path: Path) -> None:
     from xlsxwriter import Workbook
 
     if frame.height > _SHEET_ROWS:
@@ -88,3 +89,7 @@ def _write_sheet(frame: pl.DataFrame, path: Path) -> None:
         sheet.write_row(0, 0, frame.columns)
         for place, row in enumerate(frame.iter_rows(), 1):
             sheet.write_row(place, 0, row)
+        sheet.autofilter(0, 0, frame.height, frame.width - 1)
+        for place, column in enumerate(frame.head(_MEASURED_ROWS)):
+            longest = max([len(column.name) + 2, *(len(str(value)) for value in column)])
+            sheet.set_column(place, place, min(longest + 1, _WIDEST_COLUMN if column.dtype == pl.String else 14))

@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from footfall.data.events import CATEGORY, KIND_BITS, KINDS, VIEW, category_key
+from footfall.data.events import CATEGORY, KIND_BITS, as_texts, category_key, split_event
 from footfall.data.texts import Texts
-from footfall.errors import FootfallError
 from footfall.runtime.arrays import Array, offsets_of, owners, take_rows
 
 if TYPE_CHECKING:
@@ -24,8 +23,6 @@ STANDARD_FACETS = ("product", "category", "brand", "price")
 PRODUCT_FACET, CATEGORY_FACET, BRAND_FACET, PRICE_FACET = range(len(STANDARD_FACETS))
 
 MAX_LEVELS = 32  # of a category that an event can name
-
-_KIND_OF = {name: kind for kind, name in enumerate(KINDS)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,21 +78,9 @@ class Vocabulary:
 
     def encode(self, events: Iterable[str]) -> Array:
         """Coded events from texts such as `blue-cap`, `cart:blue-cap` or `category:Hats`. Unknown ones are skipped."""
-        if isinstance(events, str):
-            events = [events]
-        products = self._lookups[0]
-        coded = []
-        for event in events:
-            if not isinstance(event, str):
-                if not hasattr(event, "__index__"):
-                    raise FootfallError(f"An event is a text such as 'blue-cap' or 'cart:blue-cap', not {event!r}.")
-                event = str(event)
-            prefix, colon, rest = event.partition(":")
-            kind = _KIND_OF.get(prefix.lower()) if colon else None
-            if kind is None:
-                kind, subject = VIEW, products.get(event)
-            else:
-                subject = self.category(rest) if kind == CATEGORY else products.get(rest.strip())
+        products, coded = self._lookups[0], []
+        for kind, name in map(split_event, as_texts(events)):
+            subject = self.category(name) if kind == CATEGORY else products.get(name)
             if subject is not None:
                 coded.append(subject << KIND_BITS | kind)
         return np.array(coded, np.int32)

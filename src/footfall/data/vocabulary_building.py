@@ -16,6 +16,8 @@ from footfall.data.vocabulary import STANDARD_FACETS, Vocabulary
 from footfall.runtime.arrays import offsets_of
 
 PRICE_CLASSES = 5
+_NUMBER_PLACES = (r"[-_]\pL{0,3}(\d+)$", r"(?:^|/)(\d+)[-_][^/]*$", r"(?:^|/)(\d+)/[^/]*$")  # tent-12, 12-tent, 12/tent
+_NEARLY_ALL = 0.9
 
 
 def build_vocabulary(sessions: Sessions, catalog: Catalog | None = None, min_sessions: int = 1) -> Vocabulary:
@@ -80,6 +82,7 @@ def product_aliases(products: pl.DataFrame) -> pl.DataFrame:
     bare = [part.str.replace(r"\.(html?|php|aspx?)$", "") for part in (page, path)]
     parameters = address.str.extract_all("=[^&]+").list.eval(pl.element().str.slice(1))
     from_urls = pl.concat(_values(products.select(part).to_series()) for part in (page, path, *bare, parameters))
+    from_urls = pl.concat([from_urls, *_numbers_in(products.select(bare[1]).to_series())])
     escaped = from_urls.filter(pl.col("value").str.contains("%", literal=True))
     decoded = escaped.with_columns(value=pl.Series([unquote(value) for value in escaped["value"]], dtype=pl.String))
     sources = [_values(products["variant_ids"]), pl.concat([from_urls, decoded])]
@@ -89,6 +92,14 @@ def product_aliases(products: pl.DataFrame) -> pl.DataFrame:
         .rename({"value": "alias"})
         .sort("alias")
     )
+
+
+def _numbers_in(paths: pl.Series) -> Iterator[pl.DataFrame]:
+    """Where nearly every link has a number of its own in the same place, that is the id by which the site knows it."""
+    for place in _NUMBER_PLACES:
+        numbers = paths.str.extract(place)
+        if numbers.drop_nulls().n_unique() >= _NEARLY_ALL * max(paths.count(), 2):
+            yield _values(numbers)
 
 
 class _CategoryTree:
@@ -142,6 +153,9 @@ def _price_classes(prices: pl.Series) -> pl.Series:
     bounds = np.quantile(known, np.arange(1, PRICE_CLASSES) / PRICE_CLASSES)
     classes = np.searchsorted(bounds, known)
     spans = {place: known[classes == place] for place in np.unique(classes).tolist()}
-    names = {place: f"{span.min():.2f} to {span.max():.2f}" for place, span in spans.items()}
+    names = {
+        place: " to ".join(dict.fromkeys(f"{it:.2f}" for it in (span.min(), span.max())))
+        for place, span in spans.items()
+    }
     places = pl.Series(np.searchsorted(bounds, prices.to_numpy())).set(prices.fill_nan(None).is_null(), -1)
     return places.replace_strict(names, default=None, return_dtype=pl.String)

@@ -37,7 +37,7 @@ def evaluate(
     sessions: Any,
     catalog: Any = None,
     *,
-    model: str | Model | Sequence[str] | Mapping[str, Model] = "blend",
+    model: str | Model | Sequence[str] | Sequence[Model] | Mapping[str, Model] = "blend",
     test: Any = None,
     test_share: float | None = None,
     split_at: str | datetime | None = None,
@@ -51,8 +51,8 @@ def evaluate(
 ) -> Evaluation:
     """Accuracy of one or more models beside the baselines. By default the latest fifth of the sessions is the test.
 
-    `model` is a name, several names, or models by label; a model given is copied and fitted afresh. `options` are
-    those of `train`. `k` is 5 for the basket goal and 20 for the next.
+    `model` is a name, several names or models, or models by label; a model given is copied and fitted afresh.
+    `options` are those of `train`. `k` is 5 for the basket goal and 20 for the next.
     """
     models = _models(model, options)
     if sum(choice is not None for choice in (test, test_share, split_at, folds)) > 1:
@@ -66,6 +66,8 @@ def evaluate(
 
     if test is not None:
         tested = read_sessions(test)
+        if len(tested) == len(everything) and tested.by_time().to_polars().equals(everything.to_polars()):
+            raise FootfallError("The test sessions are the training sessions. Leave out --test to hold some out.")
         splits, how = [Split.whole(len(everything), len(tested))], f"from {len(tested):,} separate test sessions"
     elif folds is not None:
         splits, how = split_into_folds(len(everything), folds), f"in {folds} folds by session"
@@ -98,12 +100,16 @@ def _run_split(split: Split, plan: _Plan, workers: Workers) -> dict[str, Verdict
     return judge(fitted, training, cases, plan.asked, workers.size if workers.local else None)
 
 
-def _models(model: str | Model | Sequence[str] | Mapping[str, Model], options: dict[str, Any]) -> dict[str, Model]:
+def _models(
+    model: str | Model | Sequence[str] | Sequence[Model] | Mapping[str, Model], options: dict[str, Any]
+) -> dict[str, Model]:
     if isinstance(model, Model):
         model = {model.name: model}
+    if isinstance(model, list | tuple) and all(isinstance(each, Model) for each in model):
+        model = {f"{each.name} {place}": each for place, each in enumerate(model, 1)}
     if isinstance(model, Mapping):
         return {label: replace(each, **options) for label, each in model.items()}
-    return new_models([model] if isinstance(model, str) else model, options)
+    return new_models([model] if isinstance(model, str) else map(str, model), options)
 
 
 def _common(models: dict[str, Model], option: str) -> Any:

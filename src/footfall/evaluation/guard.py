@@ -40,7 +40,9 @@ def _faults(last: dict[str, Any], model: Model) -> Iterator[str]:
         yield f"it has {new['cases']:,} cases of the {goal} goal, and that model had {old['cases']:,}"
     if model.goal is None and (last["goal"], goal) == ("basket", "next"):
         yield "it has no cart events to learn from, and that model had"
-    if old.get("found") and new.get("found") is not None and new["found"] < _LEAST_KEPT * old["found"]:
+    if old.get("found") and new.get("found") is None:
+        yield "it has no catalogue, and that model had"
+    elif old.get("found") and new["found"] < _LEAST_KEPT * old["found"]:
         yield f"{new['found']:.0%} of its events found a product in the catalogue, down from {old['found']:.0%}"
     alike = (last["model"], last["options"], last["goal"]) == (model.name, model.options, goal)
     if alike and "recall" in old and "recall" in new and new["recall"]["high"] < _LEAST_KEPT * old["recall"]["low"]:

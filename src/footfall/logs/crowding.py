@@ -70,8 +70,8 @@ class Crowding:
             if count >= max(_NEARLY_ALL * self.requests, _ENOUGH_REQUESTS):
                 return (
                     f"{count / self.requests:.0%} of page requests come from {source}, so the log shows a proxy or "
-                    "CDN and not the visitors, and sessions would mix them. Log the X-Forwarded-For header too, and "
-                    "name it in --log-format. If visitors really share these addresses, set "
+                    "CDN and not the visitors, and sessions would mix them. Add the X-Forwarded-For header to "
+                    "the end of the log's format. If visitors really share these addresses, set "
                     "`shared_addresses = true` under [log] in shop.toml."
                 )
         return None

@@ -74,9 +74,10 @@ class Requests:
         if "agent" in fields:
             self.drop(names_a_bot(agents), Fate.BOT)
         self.drop((self.status < 200) | (self.status >= 400), Fate.FAILED)
+        # Fetched ahead of a click that may never come. Next.js marks that with a parameter, and browsers with a header.
+        self.ahead = self.of_url(self.urls["query"].str.contains("(?:^|&)_rsc="))
         if "purpose" in fields:
-            ahead = pl.first().str.contains("(?i)prefetch|prerender|preview")
-            self.drop(fields.column("purpose").each(ahead), Fate.PREFETCH)
+            self.ahead |= fields.column("purpose").each(pl.first().str.contains("(?i)prefetch|prerender|preview"))
 
         self.clients = read_clients(fields)
         if settings.ignore:

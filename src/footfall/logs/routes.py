@@ -21,6 +21,8 @@ NO_ROUTE = -1
 _PLACEHOLDER = re.compile(r"\{(\w+)(\.\.\.|:int)?\}")
 _SUBJECTS = ("item_id", "internal_id", "category")
 _GROUP = re.compile(r"\(\?P?<(\w+)>")
+# Paging, filters and searches are no levels of a category, and a search is the visitor's own text.
+_WITHIN_CATEGORY = r"(?i)/(?:(?:page|seite|pagina)/\d+(?:/.*|$)|(?:filter|sort|q|search|suche)/.+)"
 _NO_ROWS, _NO_SUBJECTS = np.empty(0, np.int64), pl.Series(dtype=pl.String)
 
 
@@ -33,7 +35,7 @@ class Route:
     method: str | None = None
     regex: str | None = None
     only: tuple[str, ...] | None = None  # the captured values that count
-    skip_lists: bool = False  # a cart request from a category page is not for the last product viewed
+    skip_lists: bool = False  # a cart request counts only from a product's page
 
     def __post_init__(self) -> None:
         require_choice("event", self.event, (*KINDS, IGNORE))
@@ -89,6 +91,7 @@ class Route:
         if column == "query":
             subjects = rewrite(subjects.str.replace_all("+", " ", literal=True), "%", decode)
         if self.event == "category":
+            subjects = replace_rare(subjects, _WITHIN_CATEGORY, "")
             subjects = subjects.str.strip_chars("/").str.replace_all("/", LEVEL_SEPARATOR, literal=True)
         subjects = replace_rare(subjects, ENCODED_SLASH, "/").str.strip_chars()
         if self.only is None and self.event in ("cart", IGNORE):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from footfall.data.events import CART, CATEGORY, KINDS, PURCHASE, VIEW
+from footfall.data.events import CART, KINDS, PURCHASE, VIEW
 from footfall.errors import FootfallError
 from footfall.logs.blocks import Block, Piece
 from footfall.logs.hashing import mixed, number
@@ -34,7 +34,7 @@ HIT = np.dtype(
         ("repeated_minutes", np.uint8),  # see Times.repeated
     ]
 )
-REDIRECTS, INTERNAL_ID, NO_GUESS = 1, 2, 4  # the flags
+REDIRECTS, INTERNAL_ID, SKIP_LISTS, AHEAD = 1, 2, 4, 8  # the flags
 NO_SUBJECT = 0
 BUCKETS = 256
 SIGN_SECONDS = 1800  # one asset hit stands for all that a visitor loads in this time
@@ -77,6 +77,7 @@ def _scan_block(block: Block, plan: Plan) -> Scanned:
     urls, referrers, referrer_codes = _route_block(requests, plan.shop)
     kinds = requests.of_url(urls["kind"])
     signs = np.flatnonzero((kinds >= ASSET) & np.isin(requests.fates, (Fate.KEPT, Fate.FAILED)))
+    requests.drop(requests.ahead & (kinds > VIEW), Fate.PREFETCH)
     requests.drop(kinds >= ASSET, Fate.ASSET)
     # A shop answers a cart request with 302 or 303. After any other redirect, the browser sends the request again.
     acts = np.isin(kinds, (CART, PURCHASE)) & np.isin(requests.status, (302, 303))
@@ -99,7 +100,7 @@ def _scan_block(block: Block, plan: Plan) -> Scanned:
     hits["referrer_kind"] = referrers["kind"].to_numpy()[referrer_codes[rows]]
     hits["referrer"] = subject_hashes(referrers["subject"])[referrer_codes[rows]]
     routes = requests.of_url(urls["route"])
-    hits["flags"] = _flags(plan.shop, routes[rows], hits["referrer_kind"]) | acts[rows] * REDIRECTS
+    hits["flags"] = _flags(plan.shop, routes[rows]) | acts[rows] * REDIRECTS | requests.ahead[rows] * AHEAD
 
     # A cart request may take its product from the referring page.
     named = urls["subject"].gather(np.unique(requests.url_codes[events]))
@@ -142,11 +143,11 @@ def _route_block(requests: Requests, shop: Shop) -> tuple[pl.DataFrame, pl.DataF
     return routed[places[: len(requests.urls)]], pl.concat([nowhere, referrers]), referrer_codes
 
 
-def _flags(shop: Shop, routes: Array, referrer_kinds: Array) -> Array:
+def _flags(shop: Shop, routes: Array) -> Array:
     # The last entries serve NO_ROUTE.
     internal = np.array([*(route.captures == ["internal_id"] for route in shop.routes), False])
     skipping = np.array([*(route.skip_lists for route in shop.routes), False])
-    flags: Array = internal[routes] * INTERNAL_ID | (skipping[routes] & (referrer_kinds == CATEGORY)) * NO_GUESS
+    flags: Array = internal[routes] * INTERNAL_ID | skipping[routes] * SKIP_LISTS
     return flags
 
 

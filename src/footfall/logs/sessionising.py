@@ -10,15 +10,17 @@ from footfall.logs.hashing import mixed, number
 from footfall.logs.origins import Origins
 from footfall.logs.requests import Fate
 from footfall.logs.scanning import (
+    AHEAD,
     ASSET,
     INTERNAL_ID,
-    NO_GUESS,
     NO_REFERRER,
     NO_SUBJECT,
+    OTHER_PAGE,
     OTHER_REQUEST,
     REDIRECTS,
     ROBOTS_TXT,
     SIGN_SECONDS,
+    SKIP_LISTS,
 )
 from footfall.runtime.arrays import Array
 
@@ -60,9 +62,12 @@ def sessionise(hits: Array, context: Context) -> Partition:
 
     opens = _changes(hits["visitor"])
     opens[1:] |= np.diff(hits["second"].astype(np.int64)) > SESSION_GAP_SECONDS
+    sessions = np.cumsum(opens)
+    unseen = _never_shown(hits, sessions)
+    fates[Fate.PREFETCH] = np.count_nonzero(unseen)
     # A request that is no page, such as a beacon, may slip in between a cart request and its redirect.
-    pages = np.flatnonzero(hits["kind"] != OTHER_REQUEST)
-    hits, sessions = hits.take(pages), np.cumsum(opens)[pages]
+    pages = np.flatnonzero((hits["kind"] != OTHER_REQUEST) & ~unseen)
+    hits, sessions = hits.take(pages), sessions[pages]
     subjects = _products(hits, sessions, context.links)
 
     keep = hits["kind"] <= PURCHASE
@@ -112,12 +117,36 @@ def _copies(texts: Array, logs: Array, families: Array) -> Array:
     return copies
 
 
+def _never_shown(hits: Array, sessions: Array) -> Array:
+    """The pages that were fetched ahead and not opened.
+
+    A click on one that was fetched ahead sends no request. It shows only as the referrer of a later one.
+    """
+    unseen: Array = (hits["flags"] & AHEAD > 0) & (hits["kind"] <= VIEW)
+    if not unseen.any():
+        return unseen
+    pages, referrers = (
+        mixed(sessions, hits["kind"], hits["subject"]),
+        mixed(sessions, hits["referrer_kind"], hits["referrer"]),
+    )
+    codes = number(np.concatenate([pages, referrers]))[0].astype(np.int64).reshape(2, -1)
+    fetches, mentions = codes << 32 | np.arange(len(hits))
+    fetches = np.sort(fetches[~unseen | (pages != referrers)])  # a page may fetch its own link ahead
+    latest = np.append(-1, fetches)[np.searchsorted(fetches, mentions)]
+    unseen[latest[latest >> 32 == mentions >> 32] & 0xFFFFFFFF] = False
+    return unseen
+
+
 def _products(hits: Array, sessions: Array, links: Array) -> Array:
     """Each hit's subject. A cart request without one takes the referring product, else the last one viewed."""
     viewed = np.maximum.accumulate(np.where(hits["kind"] == VIEW, np.arange(len(hits)), 0))
     in_session = (sessions[viewed] == sessions) & (hits["kind"][viewed] == VIEW)
     guess = np.where(hits["referrer_kind"] == VIEW, hits["referrer"], hits["subject"][viewed] * in_session)
-    idless = (hits["kind"] == CART) & (hits["subject"] == NO_SUBJECT) & (hits["flags"] & NO_GUESS == 0)
+    idless = (hits["kind"] == CART) & (hits["subject"] == NO_SUBJECT)
+    if (choosy := hits["flags"] & SKIP_LISTS > 0).any():
+        is_page = (hits["kind"] <= VIEW) | (hits["kind"] == OTHER_PAGE)
+        still_there = np.maximum.accumulate(np.where(is_page, np.arange(len(hits)), 0)) == viewed
+        idless &= ~choosy | (hits["referrer_kind"] == VIEW) | ((hits["referrer_kind"] == NO_REFERRER) & still_there)
     subjects = np.where(idless, guess, hits["subject"])
     if len(links):
         internal = np.flatnonzero(hits["flags"] & INTERNAL_ID)

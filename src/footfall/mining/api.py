@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
+from footfall.data.events import TABLE_OPTIONS
 from footfall.errors import FootfallError, require_whole
 from footfall.mining.found import Found
 from footfall.mining.inputs import read_input
@@ -40,7 +41,7 @@ def mine(
 
     Args:
         data: A list of sequences, each a list of hashable items or of sets (or lists) of them. Or the path of an SPMF
-            file or an event table, a pandas or Polars frame of events, or `Sessions`.
+            file or an event table, a pandas or Polars frame of events, or `Sessions`. None and NaN are no items.
         min_support: A number of sequences (`10`), or a share of them (`0.005` or `"0.5%"`), which rounds up.
         kind: "frequent", "closed" (no longer pattern has the same support) or "maximal" (none is frequent).
         delta: Leave out closed patterns that a longer one contains with a support within this many sequences.
@@ -53,14 +54,19 @@ def mine(
         threads: How many to use. The default is one for each core.
         cluster: A Dask client, or its scheduler's address, to use instead of threads.
         columns: For event tables, the keyword arguments of `read_sessions`, such as `session_column`, `item_column`
-            and `time_column`.
+            and `time_column`. To make one sequence of each customer, name their ids as `session_column`.
     """
     for name in columns:
-        if not name.endswith("_column") and name not in ("event_names", "date_order"):
-            raise FootfallError(f"mine has no option {name}. See help(footfall.mine).")
+        if name not in TABLE_OPTIONS:
+            raise FootfallError(
+                f"mine has no option {name}. It has {', '.join(mine.__kwdefaults__ or ())} and min_support."
+            )
     query = Query(1, kind, delta, None, max_length, max_gap, max_patterns)
     with open_workers(threads, cluster) as workers:
-        return Job(data, min_support, query, ends_with, top_k, catalog, columns).collect(workers)
+        job = Job(data, min_support, query, ends_with, top_k, catalog, columns)
+        if job.input.summary:
+            job.input.summary.warn()
+        return job.collect(workers)
 
 
 class Job:

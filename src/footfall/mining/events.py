@@ -6,11 +6,12 @@ from footfall.data.catalog import Catalog
 from footfall.data.events import CART, CATEGORY, KIND_BITS, KINDS, PURCHASE, VIEW
 from footfall.data.sequences import SetSequences
 from footfall.data.sessions import Sessions
+from footfall.data.table_summary import TableSummary
 from footfall.data.vocabulary_building import build_vocabulary
 from footfall.mining.labelled import Labelled
 
 
-def from_sessions(sessions: Sessions, catalog: Catalog | None, summary: str) -> Labelled:
+def from_sessions(sessions: Sessions, catalog: Catalog | None, summary: TableSummary) -> Labelled:
     if catalog is None:
         names = sessions.items + [f"category:{path}" for path in sessions.categories]
         products = len(sessions.items)

@@ -1,4 +1,4 @@
-"""Patterns as Polars frames, and as the CSV and Parquet files made from them."""
+"""Patterns as Polars frames, and as the CSV, Excel and Parquet files made from them."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain
@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from footfall.data.table_writing import as_inert_text
+from footfall.data.table_writing import as_inert_text, write_sheet
 from footfall.mining.found import Found
 from footfall.mining.text import TABLE
 from footfall.runtime.arrays import Array, owners
@@ -33,14 +33,21 @@ def _grouped(values: pl.Series, offsets: Array) -> pl.Series:
     return rows.group_by("row", maintain_order=True).agg("values")["values"]
 
 
+def _spelled(found: Found, names: pl.Series, nested: bool) -> pl.DataFrame:
+    sets = pl.col("pattern").list.eval(pl.element().list.join(TABLE.between_items)) if nested else pl.col("pattern")
+    return to_frame(found, names, nested).with_columns(sets.list.join(TABLE.between_sets))
+
+
 def write_csv(batches: Iterable[Found], labels: Sequence[Hashable], nested: bool, path: Path) -> None:
     names = label_series(labels).cast(pl.String)
-    sets = pl.col("pattern").list.eval(pl.element().list.join(TABLE.between_items)) if nested else pl.col("pattern")
     with path.open("wb") as file:
         file.write(b"pattern,support\n")
         for batch in batches:
-            frame = to_frame(batch, names, nested).with_columns(sets.list.join(TABLE.between_sets))
-            as_inert_text(frame).write_csv(file, include_header=False)
+            as_inert_text(_spelled(batch, names, nested)).write_csv(file, include_header=False)
+
+
+def write_xlsx(batches: Iterable[Found], labels: Sequence[Hashable], nested: bool, path: Path) -> None:
+    write_sheet(_spelled(Found.join(list(batches)).by_support(), label_series(labels).cast(pl.String), nested), path)
 
 
 def write_parquet(batches: Iterable[Found], labels: Sequence[Hashable], nested: bool, path: Path) -> None:

@@ -49,4 +49,4 @@ def _read_events(data: Any, catalog: Any, columns: dict[str, Any]) -> Labelled:
     from footfall.mining.events import from_sessions
 
     sessions, summary = read_event_table(data, **columns)
-    return from_sessions(sessions, None if catalog is None else read_catalog(catalog), str(summary))
+    return from_sessions(sessions, None if catalog is None else read_catalog(catalog), summary)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from footfall.data.sequences import SetSequences
+from footfall.data.table_summary import TableSummary
 from footfall.errors import FootfallError
 from footfall.runtime.arrays import Array
 
@@ -18,7 +19,7 @@ class Labelled:
     labels: Sequence[Hashable]  # for each item number
     nested: bool  # whether patterns are shown as sequences of sets, or of plain items
     events: Mapping[str, Array] = field(default_factory=dict)  # the items of each kind of event
-    summary: str = ""  # what the reader has to say
+    summary: TableSummary | None = None  # what the reader has to say
 
     def endings(self, ends_with: object) -> Array:
         """The numbers of the items that `ends_with` names: a kind of event, an item, or a set of items."""

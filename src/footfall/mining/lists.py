@@ -1,7 +1,7 @@
 """Sequences from Python lists of hashable items, or of sets of them."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,9 @@ def from_lists(data: Any) -> Labelled:
         set_offsets = np.arange(len(elements) + 1)
     labels = _distinct(elements)
     numbers = {label: number for number, label in enumerate(labels)}
-    items = np.fromiter(map(numbers.__getitem__, elements), np.int32, len(elements))
+    items = np.fromiter(map(numbers.get, elements, repeat(-1)), np.int32, len(elements))
+    if (items < 0).any():  # a missing value, such as the padding of a frame's short rows
+        items, set_offsets = items[items >= 0], offsets_of(items >= 0)[set_offsets]
     return Labelled(SetSequences(items, set_offsets, _offsets(sequences)), labels, nested)
 
 
@@ -60,10 +62,15 @@ def _offsets(rows: list[Any]) -> Array:
 def _distinct(items: list[Any]) -> list[Hashable]:
     """In an order that does not depend on hashes, which change from run to run."""
     try:
-        distinct = set(items)
+        distinct = [item for item in set(items) if type(item) in (str, int) or not _is_missing(item)]
     except TypeError as error:
         raise FootfallError(f"Items must be hashable ({error}). Give sequences {_EXAMPLE}.") from error
     try:
         return sorted(distinct)
     except TypeError:
         return sorted(distinct, key=repr)
+
+
+def _is_missing(item: Any) -> bool:
+    """None, or what is not equal to itself: NaN, NaT and pandas' NA."""
+    return item is None or str(item == item) != "True"

@@ -1,8 +1,10 @@
 """The result of `footfall.mine`: a light view over arrays, which makes Python objects only on request."""
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, repeat
+from operator import eq
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
@@ -39,19 +41,27 @@ class Patterns(Sequence[Pattern]):
     def supports(self) -> Array:
         return self.found.supports
 
+    @property
+    def lengths(self) -> Array:
+        """The number of items in each pattern: `patterns[patterns.lengths > 2]`."""
+        return self.found.lengths()
+
     def __len__(self) -> int:
         return self.found.size
 
     @overload
     def __getitem__(self, index: int) -> Pattern: ...
     @overload
-    def __getitem__(self, index: slice | Array) -> "Patterns": ...
-    def __getitem__(self, index: int | slice | Array) -> "Pattern | Patterns":
+    def __getitem__(self, index: slice | Sequence[int] | Array) -> "Patterns": ...
+    def __getitem__(self, index: Any) -> "Pattern | Patterns":
         if isinstance(index, slice):
             return replace(self, found=self.found.take(np.arange(*index.indices(len(self)))))
-        if isinstance(index, np.ndarray):
-            return replace(self, found=self.found.take(index))
-        return next(self._objects(self.found.take(np.array([range(len(self))[index]]))))
+        if isinstance(index, int | np.integer):
+            return next(self._objects(self.found.take(np.array([index]))))
+        return replace(self, found=self.found.take(np.asarray(index, None if len(index) else int)))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Patterns) and len(self) == len(other) and all(map(eq, self, other))
 
     def __iter__(self) -> Iterator[Pattern]:
         for batch in self.found.batches():
@@ -79,7 +89,7 @@ class Patterns(Sequence[Pattern]):
         return pd.DataFrame({"pattern": np.fromiter(tuples, object, len(self)), "support": self.supports})
 
     def save(self, path: PathLike) -> None:
-        """Write a `.spmf`, `.csv` or `.parquet` file."""
+        """Write a `.spmf`, `.csv`, `.xlsx` or `.parquet` file."""
         write_patterns(self.found.batches(), self.labels, self.nested, path)
 
     def table(self) -> Iterator[str]:
@@ -101,4 +111,6 @@ def _cut(values: tuple[Any, ...], offsets: Array) -> Iterator[tuple[Any, ...]]:
 
 
 def describe(count: int, kind: str, min_support: int, sequences: int) -> str:
-    return f"{count:,} {kind} pattern{'' if count == 1 else 's'} in at least {min_support:,} of {sequences:,} sequences"
+    patterns = f"{count:,} {re.sub(r'^[0-9]+', 'Δ', kind)} pattern{'' if count == 1 else 's'}"
+    hint = f" (a share is written {min_support}%)" if sequences < min_support <= 100 else ""
+    return f"{patterns} in at least {min_support:,} of {sequences:,} sequences{hint}"

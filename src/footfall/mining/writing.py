@@ -8,7 +8,7 @@ from footfall.mining.found import Found
 from footfall.mining.text import SPMF, Renderer
 from footfall.runtime.files import PathLike, check_writable, replacing
 
-FORMATS = (".spmf", ".txt", ".csv", ".parquet")  # SPMF's own files end in .txt
+FORMATS = (".spmf", ".txt", ".csv", ".xlsx", ".parquet")  # SPMF's own files end in .txt
 
 
 def check_output(path: PathLike) -> str:
@@ -23,10 +23,11 @@ def check_output(path: PathLike) -> str:
 def write_patterns(batches: Iterable[Found], labels: Sequence[Hashable], nested: bool, path: PathLike) -> None:
     suffix = check_output(path)
     with replacing(path) as scratch:
-        if suffix in (".csv", ".parquet"):
-            from footfall.mining.frames import write_csv, write_parquet
+        if suffix in (".csv", ".xlsx", ".parquet"):
+            from footfall.mining import frames
 
-            (write_csv if suffix == ".csv" else write_parquet)(batches, labels, nested, scratch)
+            write = {".csv": frames.write_csv, ".xlsx": frames.write_xlsx, ".parquet": frames.write_parquet}[suffix]
+            write(batches, labels, nested, scratch)
         else:
             renderer = Renderer(labels, SPMF)
             with scratch.open("wb") as file:

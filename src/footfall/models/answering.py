@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from footfall.data.events import as_texts
 from footfall.data.vocabulary import Vocabulary
 from footfall.errors import require_whole
 from footfall.models._ranking import SKIP_BASKET, SKIP_PAGE, SKIP_SEEN, Picks, new_picks, pick
@@ -97,8 +98,7 @@ class Recommender:
         return Filters(int(k), shelf, skip, NO_PRODUCTS if exclude is NOTHING else self._products(exclude))
 
     def _products(self, item_ids: Iterable[str] | None) -> Array:
-        names = () if item_ids is None else [item_ids] if isinstance(item_ids, str) else map(str, item_ids)
-        found = map(self.vocabulary.product, names)
+        found = map(self.vocabulary.product, () if item_ids is None else as_texts(item_ids))
         return np.array([product for product in found if product is not None], np.int32)
 
     def answer(

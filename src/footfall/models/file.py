@@ -19,6 +19,7 @@ from footfall.runtime.files import PathLike, replacing
 
 FORMAT_VERSION = 1
 
+_OPENING = b'{"__metadata__":{"footfall"'  # after the header's length
 _MAX_HEADER_BYTES = 1 << 24
 _DTYPES = {"BOOL": "?", "U8": "u1", "I8": "i1", "U16": "<u2", "I16": "<i2", "U32": "<u4", "I32": "<i4"}
 _DTYPES |= {"U64": "<u8", "I64": "<i8", "F32": "<f4", "F64": "<f8"}
@@ -37,6 +38,13 @@ def write_model_file(path: PathLike, header: Mapping[str, Any], parts: Mapping[s
     metadata = json.dumps({**header, "checksum": _checksum(header, arrays)})
     with replacing(path) as scratch:
         scratch.write_bytes(save(arrays, {"footfall": metadata}))
+
+
+def is_model_file(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(8 + len(_OPENING))[8:] == _OPENING
 
 
 class ModelFile:
@@ -65,7 +73,7 @@ class ModelFile:
                 text = file.read(min(size, _MAX_HEADER_BYTES))
         except OSError as error:
             raise FootfallError(f"Cannot read the model {self.path}: {error.strerror}.") from None
-        if len(text) < size and text.startswith(b'{"__metadata__":{"footfall"'):
+        if len(text) < size and text.startswith(_OPENING):
             raise self._damaged("it is cut short")
         try:
             layout = json.loads(text)

@@ -5,6 +5,7 @@ from dataclasses import fields
 from importlib import import_module
 from typing import Any
 
+from footfall.data.events import TABLE_OPTIONS
 from footfall.errors import FootfallError, require_choice
 from footfall.models.file import ModelFile
 from footfall.models.model import Model
@@ -23,6 +24,8 @@ def new_models(names: Iterable[str], options: Mapping[str, Any]) -> dict[str, Mo
     """Each model takes the options that it has. An option that none of them has is a mistake."""
     known = {name: [option.name for option in fields(model_class(name)) if option.init] for name in names}
     for option in options:
+        if option in TABLE_OPTIONS:
+            raise FootfallError(f"{option} is an option of the table: pass read_sessions(table, {option}=...).")
         if not any(option in own for own in known.values()):
             offers = "; ".join(f"{name} has {', '.join(own)}" for name, own in known.items())
             raise FootfallError(f"{option} is not an option of the chosen model: {offers}.")
@@ -38,7 +41,20 @@ def train(
     cluster: Any = None,
     **options: Any,
 ) -> Model:
-    """Fit the named model. `options` are those of its class, such as `goal` and `min_sessions`."""
+    """Fit a recommender.
+
+        model = footfall.train("events.csv", "catalog.csv")
+
+    Args:
+        sessions: An event table's path, a pandas or Polars frame, a list of lists of events, a store's folder, or what
+            `read_sessions` returns. Use that for a table with headers of its own.
+        catalog: A feed's or catalogue's path, a frame, or what `read_catalog` returns.
+        model: "blend", "rules" or "markov".
+        threads: How many to use. The default is one for each core.
+        cluster: A Dask client, or its scheduler's address, to use instead of threads.
+        options: Those of `Blend`, `Rules` or `Markov`. All have `goal` ("basket" or "next") and `min_sessions`, the
+            privacy floor.
+    """
     return new_models([model], options)[model].fit(sessions, catalog, threads=threads, cluster=cluster)
 
 

@@ -1,11 +1,14 @@
 """What a visitor gets back."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from footfall.data.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 class Recommendation(msgspec.Struct, gc=False):
@@ -51,7 +54,8 @@ class Recommendation(msgspec.Struct, gc=False):
 
     def __repr__(self) -> str:
         reasons = f", reasons={self.reasons!r}" if self.reasons else ""
-        return f"Recommendation({self.item_id!r}, score={self.score:.4g}{reasons})"
+        title = f", title={self.title!r}" if self.title != self.item_id else ""
+        return f"Recommendation({self.item_id!r}, score={self.score:.4g}{title}{reasons})"
 
 
 class Recommendations(list[Recommendation]):
@@ -64,3 +68,8 @@ class Recommendations(list[Recommendation]):
 
     def to_dict(self) -> dict[str, Any]:
         return {"items": [item.to_dict() for item in self], "complete": self.complete}
+
+    def to_polars(self) -> "pl.DataFrame":
+        import polars as pl
+
+        return pl.DataFrame([item.to_dict() for item in self], infer_schema_length=None)

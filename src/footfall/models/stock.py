@@ -55,6 +55,8 @@ def _restocked(vocabulary: Vocabulary, stock: Stock) -> tuple[Vocabulary, list[s
         )
     products = found[rows]
     offered = np.where(np.isnan(stock.available[rows]), vocabulary.in_stock[products], stock.available[rows] > 0)
+    if not offered.any():
+        raise FootfallError("The feed has none of the model's products in stock, so there would be nothing to show.")
     in_stock, prices = np.zeros(vocabulary.n_products, np.bool_), np.full(vocabulary.n_products, np.nan)
     in_stock[products[offered]] = True
     np.fmin.at(prices, products[offered], stock.prices[rows[offered]])

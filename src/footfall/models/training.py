@@ -70,6 +70,7 @@ class Training:
         workers: Workers | None = None,
     ) -> "Training":
         """The `earlier` parts are read by the workers, and stay with them."""
+        from footfall.data.matching import match_events
         from footfall.data.names import add_up, count_names
         from footfall.data.vocabulary_building import vocabulary_of
 
@@ -81,6 +82,8 @@ class Training:
                 f"No product appears in {min_sessions} or more of the {len(sessions):,} sessions, the privacy floor. "
                 "Bring more sessions or a catalogue, or lower --min-sessions."
             )
+        if catalog is not None and (matches := match_events(names, vocabulary, min_sessions)).is_mismatch:
+            raise FootfallError(f"The catalogue does not fit the sessions. {matches}")
         events = vocabulary.encode_sessions(sessions)
         training = cls(vocabulary, events, sessions.offsets, goal or "basket", min_sessions, names)
         if goal is None and not training.cases.size:

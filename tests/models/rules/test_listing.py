@@ -69,7 +69,10 @@ def test_an_overview_leaves_rules_that_repeat_a_product_to_the_end():
 
 def test_a_blend_lists_its_rules_too(cli, tmp_path):
     Blend().fit(sessions_of(VISITS), CATALOG).save(tmp_path / "blend.model")
-    assert "viewed Apple went on to add Carrot to the basket (40 cases" in cli("rules", tmp_path / "blend.model").out
+    assert (
+        "viewed Apple and soon after began a basket began it with Carrot (40"
+        in cli("rules", tmp_path / "blend.model").out
+    )
 
 
 def test_attribute_consequents_lead_to_their_members():
@@ -81,7 +84,8 @@ def test_attribute_consequents_lead_to_their_members():
 def test_the_command_prints_sentences(cli, path):
     outcome = cli("rules", path, "--item", "c")
     assert outcome.out == (
-        " 80% of visitors who viewed Apple went on to add Carrot to the basket (40 cases, 1.1 times the usual rate)\n"
+        " 80% of visitors who viewed Apple and soon after began a basket began it with Carrot "
+        "(40 cases, 1.1 times the usual rate)\n"
     )
     assert "1 of 3 rules" in outcome.err
     assert [row["item_id"] for row in json.loads(cli("rules", path, "--json").out)] == ["c", "b", "e"]

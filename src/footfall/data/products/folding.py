@@ -1,4 +1,4 @@
-"""From variants to products: the lowest price, in stock if any variant is, and every variant's attributes and ids."""
+"""From variants to products: in stock if any variant is, at the lowest price of those, with all attributes and ids."""
 
 import os
 import re
@@ -60,7 +60,7 @@ def _merged(rows: pl.DataFrame) -> pl.DataFrame:
     is_parent = pl.col("is_parent").fill_null(False) if "is_parent" in rows.columns else pl.lit(False)
     products = rows.group_by("item_id", maintain_order=True).agg(
         pl.col(_FIRST_KNOWN).first(ignore_nulls=True),
-        pl.col("price").min(),
+        pl.when(in_stock.ne_missing(False)).then("price").min().fill_null(pl.col("price").min()),
         in_stock.max(),
         lowest=title.min(),
         highest=title.max(),

@@ -17,19 +17,19 @@ HEADERS = {
     role: tuple(keys.split())
     for role, keys in {
         "id": f"itemid productid id itemsid offerid sku productsku itemsku {id_headers('item product article sku')} "
-        "stockcode item article handle slug urlkey product productname itemname",
+        "stockcode artikelnummer artikelnr item article handle slug urlkey product productname itemname",
         "group": "itemgroupid parentid parentsku",
-        "title": "title name productname producttitle itemname product item article",
+        "title": "title name productname producttitle itemname bezeichnung artikelname titel product item article",
         "url": "url link producturl productlink permalink",
         "image": "image imagelink imageurl images imagesrc thumbnail picture photo",
         "category": "category categories categorypath producttype itemcategory productcategory categoryname category1 "
-        "googleproductcategory",
-        "brand": "brand itembrand brandname brands manufacturer vendor",
-        "price": "price regularprice unitprice retailprice listprice itemprice productprice",
+        "kategorie googleproductcategory",
+        "brand": "brand itembrand brandname brands manufacturer vendor marke hersteller",
+        "price": "price regularprice unitprice retailprice listprice itemprice productprice preis",
         "sale": "saleprice specialprice",
         "sale_dates": "salepriceeffectivedate",
         "in_stock": "instock availability available isinstock stockstatus stock quantity qty inventory stockquantity "
-        "stocklevel stockcount inventoryquantity",
+        "stocklevel stockcount inventoryquantity bestand lagerbestand",
         "status": "status active isactive enabled published visible",
         "variant_ids": "variantids",
         "details": "productdetail",

@@ -55,6 +55,8 @@ def read_shopify(table: Table) -> Variants:
         in_stock=_can_be_ordered(tracker_known=headers["tracker"] is not None),
     )
     variants = Variants("Shopify export", rows)
+    if headers["tracker"] and not headers["quantity"]:
+        variants.notes.append("It has no quantities, as with several locations, so sold-out products look in stock.")
     for role in ("sku", "product_id", "variant_id"):
         variants.add("variant_ids", cells.ids(headers[role]))
     variants.add("category", texts["type"])

@@ -1,6 +1,7 @@
 """WooCommerce's product CSV. A product's id is its ID, which cart URLs carry; its SKU and slug are other names."""
 
 import re
+from collections.abc import Iterator
 
 import polars as pl
 
@@ -13,6 +14,9 @@ HEADERS = (
     *("id", "sku", "parent", "name", "published", "visibilityincatalog", "instock", "images", "categories", "tags"),
     *("brands", "regularprice", "saleprice", "datesalepricestarts", "datesalepriceends"),
 )
+# WordPress spells out the letters that have no accent to drop. German and Danish sites do so with a few more.
+_LETTERS = dict(zip("ßæøœłđðþ", ("ss", "ae", "o", "oe", "l", "d", "d", "th"), strict=True))
+_SPELLINGS = (_LETTERS, _LETTERS | {"ä": "ae", "ö": "oe", "ü": "ue"}, _LETTERS | {"ø": "oe", "å": "aa"})
 _TYPES = r"^(?:simple|variable|variation|grouped|external)(?:, ?(?:downloadable|virtual))*$"
 
 
@@ -68,8 +72,7 @@ def read_woocommerce(table: Table) -> Variants:
     )
     parent_hidden = item_ids.is_in(item_ids.filter(hidden & parents.is_null()).implode())
     variants = Variants("WooCommerce export", rows.with_columns(pl.col("in_stock") & ~parent_hidden))
-    slugs = [title and _wordpress_slug(title) for title in titles.set(parents.is_not_null(), None)]
-    for names in (ids, skus, pl.Series(slugs, dtype=pl.String)):
+    for names in (ids, skus, *_wordpress_slugs(titles.set(parents.is_not_null(), None), numbers)):
         variants.add("variant_ids", names)
     variants.add("category", _values(text["categories"].replace("Uncategorized", None)))
     variants.add("tags", _values(text["tags"]))
@@ -84,6 +87,11 @@ def _values(texts: pl.Series) -> pl.Series:
     return values.list.eval(pl.element().str.replace_all(r"\,", ",", literal=True).str.strip_chars())
 
 
-def _wordpress_slug(title: str) -> str:
-    """WordPress drops punctuation where other shops put a hyphen: "B&W Tee" becomes "bw-tee"."""
-    return slug(re.sub(r"[^\w\s./–—-]", "", title))
+def _wordpress_slugs(titles: pl.Series, numbers: pl.Series) -> Iterator[pl.Series]:
+    """WordPress drops punctuation, so "B&W Tee" becomes "bw-tee", and the second of that name "bw-tee-2"."""
+    plain = titles.str.to_lowercase().str.replace_all(r"[^\w\s./–—-]", "")
+    for letters in _SPELLINGS if plain.str.contains("[äöüøå]").any() else _SPELLINGS[:1]:
+        slugs = pl.Series([text and slug(text) for text in plain.str.replace_many(letters)], dtype=pl.String)
+        nth = pl.col("number").cast(pl.Int64, strict=False).rank("ordinal").over("slug")
+        numbered = pl.when(nth > 1).then(pl.format("{}-{}", "slug", nth)).otherwise("slug")
+        yield pl.DataFrame({"slug": slugs, "number": numbers}).select(numbered).to_series()

@@ -41,6 +41,7 @@ class Draft:
     routes: list[Route]
     platform: str | None
     certain: bool  # whether more than their number speaks for the product pages
+    guessed_cart: bool  # only its timing speaks for the cart request
 
 
 def draft_routes(traffic: Traffic, platform: str | None, names: Names) -> Draft:
@@ -72,7 +73,8 @@ def draft_routes(traffic: Traffic, platform: str | None, names: Names) -> Draft:
     routes = [*given[:first], *actions, *given[first:], *pages]
     used = set(match_routes(as_requests(traffic.urls), routes)["route"])
     kept = [route for number, route in enumerate(routes) if number in used or route in given]
-    return Draft(list(dict.fromkeys(kept)), platform, certain)
+    guessed_cart = not (carts or platform) and any(route.event == "cart" and not route.captures for route in kept)
+    return Draft(list(dict.fromkeys(kept)), platform, certain, guessed_cart)
 
 
 def _action_routes(

@@ -108,6 +108,11 @@ def inspect_logs(
                 "The view route is a guess: no word, cart request or catalogue shows which pages are products."
             )
 
+        if draft.guessed_cart:
+            notes.append(
+                "The cart route is a guess: its requests follow product views, but nothing in them says that they add "
+                "to a cart. If its hits are more than your shop's additions, remove it."
+            )
     matched = match_routes(as_requests(traffic.urls), given.routes)
     numbers, hits = matched["route"].to_numpy(), np.array([url.hits for url in traffic.urls])
     route_hits = np.bincount(numbers + 1, hits, len(given.routes) + 1)[1:].astype(int) * sample.one_in

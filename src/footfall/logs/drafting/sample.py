@@ -79,6 +79,7 @@ def _look_at_block(block: Block, settings: LogSettings, share: _Share) -> _Seen:
     whole = urls["path"] + "?" + urls["query"]
     signs = [int(answered[whole.str.contains(sign).to_numpy()].sum()) for sign in _SIGNS.values()]
     assets = urls.select(is_asset(pl.col("path")) & pl.col("method").is_in(["GET", "HEAD"])).to_series()
+    requests.drop(requests.ahead, Fate.PREFETCH)
     requests.drop(requests.of_url(assets), Fate.ASSET)
     redirects = np.isin(requests.status, (302, 303))
     requests.drop((requests.status >= 300) & (requests.status != 304) & ~redirects, Fate.REDIRECT)

@@ -201,6 +201,11 @@
         });
         const reply = await response.json();
         if (!Array.isArray(reply.items)) throw new Error(reply.error);
+        if (!reply.items.length && query.category) {
+          console.warn(`footfall: the model has nothing to show in the category "${query.category}".`);
+        } else if (reply.complete && query.events.length && reply.items.every(({ score }) => !score)) {
+          console.warn(`footfall: these are just the popular products. Does the model know the page "${page}"?`);
+        }
         return { ...reply, events: query.events };
       } catch (error) {
         const hint = error instanceof TypeError ? ` Is the server up, with --origin ${location.origin}?` : "";
