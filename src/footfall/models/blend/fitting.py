@@ -1,5 +1,8 @@
 """Fitting the ranker with Autograd's Adam. It starts from the fixed prior, and stops when validation stops gaining."""
 
+from concurrent.futures import Executor
+from functools import partial
+from itertools import accumulate, pairwise
 from math import ceil, log, prod
 
 import numpy as np
@@ -18,16 +21,16 @@ _STEP_SIZES = (0.005, 0.0015)
 _PULL = 30.0  # back to the starting weights, worth this many examples
 _SAMPLED_FOR_SCALING = 2_000
 _BITS_PER_NAT = (1 << 23) / log(2)
-_SIZES = [prod(shape) for shape in LAYER_SHAPES]
+_PARTS = [slice(*ends) for ends in pairwise(accumulate(map(prod, LAYER_SHAPES), initial=0))]
 
 
 class Fitting:
-    """`weights` is all the layers as one vector."""
+    """`weights` is all the layers as one vector. A `helper` thread takes half of each step."""
 
-    def __init__(self, examples: Examples, rows: Array, seed: int) -> None:
+    def __init__(self, examples: Examples, rows: Array, seed: int, helper: Executor | None = None) -> None:
         self._examples, self._random = examples, np.random.default_rng(seed)
         self._scaling = _scaling(examples, self._random.permutation(rows)[:_SAMPLED_FOR_SCALING])
-        self._space = new_workspace()
+        self._spaces, self._helper = (new_workspace(), new_workspace()), helper
         self.weights = self._start = _starting_weights(self._scaling, self._random)
         self.passes = 0
 
@@ -70,13 +73,18 @@ class Fitting:
         return (total / (steps - steps // 2)).astype(np.float32)
 
     def _loss(self, weights: Array, rows: Array, learn: bool) -> tuple[float, Array]:
-        ranker, sums = Ranker(self._scaling, _layers(weights)), np.zeros_like(weights)
-        return add_gradient(ranker, self._examples, rows, self._space, _layers(sums), learn), sums
+        """Always summed in the same two halves, so that a helper changes no result."""
+        ranker, sums = Ranker(self._scaling, _layers(weights)), np.zeros((2, len(weights)), np.float32)
+        ours, theirs = (
+            partial(add_gradient, ranker, self._examples, half, space, _layers(total), learn)
+            for half, space, total in zip(np.array_split(rows, 2), self._spaces, sums, strict=True)
+        )
+        other = self._helper.submit(theirs).result if self._helper else theirs
+        return ours() + other(), sums[0] + sums[1]
 
 
 def _layers(weights: Array) -> Layers:
-    parts = np.split(weights, np.cumsum(_SIZES)[:-1])
-    return Layers(*(part.reshape(shape) for part, shape in zip(parts, LAYER_SHAPES, strict=True)))
+    return Layers(*(weights[part].reshape(shape) for part, shape in zip(_PARTS, LAYER_SHAPES, strict=True)))
 
 
 def _scaling(examples: Examples, rows: Array) -> Scaling:
@@ -97,7 +105,7 @@ def _scaling(examples: Examples, rows: Array) -> Scaling:
 
 def _starting_weights(scaling: Scaling, random: np.random.Generator) -> Array:
     """The logit starts as the logarithm of the prior."""
-    weights = np.zeros(sum(_SIZES), np.float32)
+    weights = np.zeros(_PARTS[-1].stop, np.float32)
     layers = _layers(weights)
     for layer in (layers.first, layers.second):
         layer[:] = random.normal(0, len(layer) ** -0.5, layer.shape)

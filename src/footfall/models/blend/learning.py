@@ -5,6 +5,7 @@ and each slice gives examples against tables built from the sessions before it. 
 and the tables that are kept are built last, from all sessions.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,7 @@ def learn_blend(training: Training, seed: int, workers: Workers) -> tuple[Learne
     """The blend, and one on trial that knows nothing of the held-out sessions."""
     marks = find_marks(training.vocabulary)
     examples, held_out, earlier = practise(training, marks, seed, workers)
-    ranker, on_trial = fit_rankers(examples, held_out, seed)
+    ranker, on_trial = fit_rankers(examples, held_out, seed, workers.size)
     del examples
     whole = build_tables(training, training.n_archived + training.n_sessions, marks, workers)
     return Learned(whole, ranker), Learned(earlier, on_trial)
@@ -86,15 +87,16 @@ def _fill(examples: Examples, lessons: Lessons, rows: range, tables: Tables, see
         examples.evidence[part], examples.stand_ins[part] = made
 
 
-def fit_rankers(examples: Examples, held_out: int, seed: int) -> tuple[Ranker, Ranker]:
+def fit_rankers(examples: Examples, held_out: int, seed: int, threads: int = 1) -> tuple[Ranker, Ranker]:
     """One from all examples, and one from those before `held_out`."""
     rows = np.flatnonzero(examples.stand_ins[:, 0])
     if not (for_goal := examples.evidence[rows, 0, FOR_CART] > 0).all():
         rows = np.repeat(rows, 1 + for_goal)  # a cart counts as two views
     earlier = rows[rows < held_out]
     n_taught = len(earlier) - min(int(_VALIDATION_SHARE * len(earlier)), _MOST_VALIDATION)
-    fitting = Fitting(examples, earlier, seed)
-    fitting.tune(earlier[:n_taught], earlier[n_taught:])
-    on_trial = fitting.ranker
-    fitting.finish(rows)
+    with ThreadPoolExecutor(1) as helper:
+        fitting = Fitting(examples, earlier, seed, helper if threads > 1 else None)
+        fitting.tune(earlier[:n_taught], earlier[n_taught:])
+        on_trial = fitting.ranker
+        fitting.finish(rows)
     return fitting.ranker, on_trial
