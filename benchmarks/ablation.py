@@ -11,17 +11,17 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.blend_trials import logits_of, prepare
-from benchmarks.public_sets import NAMES
+from benchmarks.public_sets import NAMES, print_by_set
 from footfall.models.blend.learning import fit_rankers
 from footfall.models.blend.signals import SIGNALS
 
 
 def without(trial, columns, seed=0):
-    """Recall, MRR, and the mean of -log(the target's probability) where it is a candidate: the steadiest of them."""
+    """Recall, and the mean of -log(the target's probability) where it is a candidate: the steadier of the two."""
     examples, held_out, _ = trial.practice
     kept = examples.evidence[:, :, columns].copy()
     examples.evidence[:, :, columns] = 0
-    logits = logits_of(fit_rankers(examples, held_out, seed)[0])
+    logits = logits_of(fit_rankers(examples, held_out, seed, threads=2)[0])
     examples.evidence[:, :, columns] = kept
 
     def score(evidence):
@@ -29,7 +29,7 @@ def without(trial, columns, seed=0):
         return logits(evidence)
 
     scored = ((score(evidence)[:size], place) for evidence, size, place in trial.shortlists() if place >= 0)
-    return *trial.accuracy(score), np.mean([np.logaddexp.reduce(it) - it[place] for it, place in scored])
+    return trial.accuracy(score)[0], np.mean([np.logaddexp.reduce(it) - it[place] for it, place in scored])
 
 
 def main() -> None:
@@ -38,13 +38,15 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", default=NAMES, choices=NAMES)
     parser.add_argument("--floor", type=int, default=3)
     options = parser.parse_args()
-    for name in options.sets:
+    columns = {name: {} for name in options.sets}
+    for name, cells in columns.items():
         trial = prepare(options.data, name, options.floor)
         whole = np.array(without(trial, slice(0)))
-        print(f"{name}, {trial.cases.size:,} cases: recall {whole[0]:.2f}, MRR {whole[1]:.2f}, loss {whole[2]:.3f}")
-        for label, columns, seed in [("another seed", slice(0), 1), *((f"no {it}", SIGNALS[it], 0) for it in SIGNALS)]:
-            recall, mrr, loss = without(trial, columns, seed) - whole
-            print(f"  {label:15} {recall:+.2f} {mrr:+.2f} {loss:+.3f}", flush=True)
+        cells["All signals"] = "{:.2f} / {:.3f}".format(*whole)
+        changes = [("Another seed", slice(0), 1), *((f"Without {it}", SIGNALS[it], 0) for it in SIGNALS)]
+        for label, signal, seed in changes:
+            cells[label] = "{:+.2f} / {:+.3f}".format(*without(trial, signal, seed) - whole)
+    print_by_set(columns, "Recall / loss")
 
 
 if __name__ == "__main__":

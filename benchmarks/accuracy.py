@@ -1,36 +1,48 @@
 """Accuracy of the default model on the public test sets, at each privacy floor, with and without the catalogue.
 
-python -m benchmarks.accuracy DATA [--sets merch tmall] [--floors 1 3] [--no-catalog]
+python -m benchmarks.accuracy DATA [--sets merch tmall]
 """
 
 import argparse
 from pathlib import Path
 
 import footfall
-from benchmarks.public_sets import NAMES, read_set
+from benchmarks.public_sets import NAMES, print_by_set, read_set
+
+FLOORS, DEFAULT_FLOOR = (1, 2, 3, 5, 10), 3
+
+
+def cell(result, model: str = "blend", targets: str = "all") -> str:
+    figures = result.figures[model][targets]
+    return f"{100 * figures['recall'].value:.2f} / {100 * figures['mrr'].value:.2f}"
+
+
+def measure(data: Path, name: str) -> dict[str, str]:
+    train, test, catalog = read_set(data, name)
+    results = {floor: footfall.evaluate(train, catalog, test=test, min_sessions=floor) for floor in FLOORS}
+    cells = {f"Floor {floor}" + ", the default" * (floor == DEFAULT_FLOOR): cell(it) for floor, it in results.items()}
+    usual = results[DEFAULT_FLOOR]
+    cells["Half of recall's 95% interval"] = (
+        f"±{50 * (usual['blend']['recall'].high - usual['blend']['recall'].low):.1f}"
+    )
+    for floor in (1, DEFAULT_FLOOR) if catalog else ():
+        cells[f"Floor {floor}, no catalogue"] = cell(footfall.evaluate(train, test=test, min_sessions=floor))
+    for floor in (1, DEFAULT_FLOOR):
+        cells |= {f"Floor {floor}, {it} targets": cell(results[floor], targets=it) for it in ("seen", "unseen")}
+    cells |= {baseline.capitalize(): cell(usual, baseline) for baseline in ("most popular", "recently viewed")}
+    if name == "merch":
+        paper = footfall.evaluate(train, catalog, test=test, model="rules", attributes="both", weight="lift")
+        cells["Rules by lift, factor 1/30"] = cell(paper, "rules")
+        cells["The same, unseen targets"] = cell(paper, "rules", "unseen")
+    return cells
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--sets", nargs="+", default=NAMES, choices=NAMES)
-    parser.add_argument("--floors", nargs="+", type=int, default=[1, 2, 3, 5, 10])
-    parser.add_argument("--no-catalog", action="store_true")
     options = parser.parse_args()
-    print("| Set | Floor | Model | All targets | 95% interval | Seen | Unseen |\n|---|---|---|---|---|---|---|")
-    for name in options.sets:
-        train, test, catalog = read_set(options.data, name)
-        models = {"blend": footfall.Blend()}
-        if name == "merch":
-            models["rules, lift, 1/30"] = footfall.Rules(attributes="both", weight="lift", factor=1 / 30)
-        for floor in options.floors:
-            products = None if options.no_catalog else catalog
-            result = footfall.evaluate(train, products, test=test, model=models, min_sessions=floor)
-            for model, kinds in result.figures.items():
-                cells = [f"{100 * it['recall'].value:.2f} / {100 * it['mrr'].value:.2f}" for it in kinds.values()]
-                _, low, high = result[model]["recall"]
-                row = name, floor, model, cells[0], f"{100 * low:.1f} to {100 * high:.1f}", *cells[1:]
-                print("|", " | ".join(map(str, row)), "|", flush=True)
+    print_by_set({name: measure(options.data, name) for name in options.sets}, "Recall / MRR")
 
 
 if __name__ == "__main__":

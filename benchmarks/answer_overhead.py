@@ -1,6 +1,6 @@
 """What `model.recommend` costs besides the model's own work, on simulated catalogues of three sizes.
 
-    python benchmarks/answer_overhead.py
+    python -m benchmarks.answer_overhead
 
 The Markov model does almost nothing, so the time is that of reading events, filtering, ranking and building the list.
 """
@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 import footfall
+from benchmarks.harness import row, table
 
 SIZES = (500, 50_000, 500_000)
 CALLS, VISITS, VIEWED, CATEGORIES = 20_000, 20_000, 300, 1000
@@ -65,6 +66,6 @@ def measure(size: int) -> dict[str, float]:
 if __name__ == "__main__":
     measure(SIZES[0])  # loads the kernels
     columns = [measure(size) for size in SIZES]
-    print(f"{'products':36}", *(f"{size:>10,}" for size in SIZES))
+    table("Products", *(f"{size:,}" for size in SIZES))
     for name in columns[0]:
-        print(f"{name:36}", *(f"{column[name]:10.1f}" for column in columns))
+        row(name, *(f"{column[name]:.1f}" for column in columns))

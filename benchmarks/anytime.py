@@ -1,6 +1,6 @@
 """Each strategy run to completion beside a classical scan of all rules, and how far time budgets are overrun.
 
-    python benchmarks/anytime.py DATA
+    python -m benchmarks.anytime DATA
 
 The rules are those of merch with attributes on both sides, and of Diginetica by default; the visitors are test cases.
 """
@@ -12,10 +12,11 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import numpy as np
-from merch_rules import merch_split
 from numba import njit
 
 import footfall
+from benchmarks.harness import row, table
+from benchmarks.merch_rules import merch_split
 from footfall.data.events import KIND_BITS, KIND_MASK, KINDS
 from footfall.models.cases import make_cases
 from footfall.models.rules._firing import fire_all, matches, pause
@@ -63,8 +64,8 @@ def answer_all(run, finish, histories):
     return seconds / len(histories), scores
 
 
-def completion(store, histories):
-    print(f"\nRun to completion on {len(store):,} rules: the mean of an answer, in the best of three rounds")
+def completion(title, store, histories):
+    """The mean of an answer, in the best of three rounds."""
     histories = histories[:: len(histories) // VISITORS]
     for policy in POLICIES:
         contenders = {"scan": classical(store, policy), **{it: anytime(store, policy, it) for it in STRATEGIES}}
@@ -73,12 +74,12 @@ def completion(store, histories):
             seconds, scores = answer_all(*contender, histories)
             assert np.array_equal(scores, expected), name
             best[name] = min(seconds, best.get(name, seconds))
-        for name, seconds in best.items():
-            print(f"{policy} {name:8} {seconds * 1e6:7.1f} µs {best['scan'] / seconds:6.1f}× the scan's speed")
+        times = (f"{seconds * 1e6:.1f}" for seconds in best.values())
+        row(f"{title}, {len(store):,}", policy, *times, f"{best['scan'] / best['indexed']:.0f}×")
 
 
 def overrun(model, visits, folder):
-    print("\nOverrun of model.recommend(budget=...) in µs, at p99 (and the share of answers that the budget cut short)")
+    table("µs late at p99 (answers cut short)", *BUDGETS)
     for strategy in STRATEGIES:
         model.strategy = strategy
         model.save(folder / "strategy.model")
@@ -91,8 +92,8 @@ def overrun(model, visits, folder):
                 items = loaded.recommend(visit, budget=budget)
                 late.append(perf_counter() - start - seconds)
                 cut += not items.complete
-            cells.append(f"{budget}: {max(0, np.percentile(late, 99)) * 1e6:3.0f} ({cut / len(visits):4.0%})")
-        print(f"{strategy:8}", *cells, sep="   ")
+            cells.append(f"{max(0, np.percentile(late, 99)) * 1e6:.0f} ({cut / len(visits):.0%})")
+        row(strategy, *cells)
 
 
 def histories_of(cases):
@@ -112,8 +113,9 @@ def main():
     data = parser.parse_args().data
     training, cases = merch_split(data)
     model = footfall.Rules(attributes="both").fit_prepared(training, Threads())
-    completion(model.recommender.scorer.rule_store, histories := histories_of(cases))
-    completion(*diginetica(data / "next-item/diginetica"))
+    table("Rules", "Policy", "Scan", *STRATEGIES, "Scan over indexed")
+    completion("merch", model.recommender.scorer.rule_store, histories := histories_of(cases))
+    completion("Diginetica", *diginetica(data / "next-item/diginetica"))
     names = training.vocabulary.names
     visits = [[f"{KINDS[it & KIND_MASK]}:{names[it >> KIND_BITS]}" for it in history.tolist()] for history in histories]
     with TemporaryDirectory() as folder:

@@ -1,18 +1,20 @@
-"""Running one contender of a benchmark: as a child process, timed, and capped in time, memory and output."""
+"""Running a contender as a child process, timed and capped in time, memory and output; and printing Markdown."""
 
 import os
 import resource
 import subprocess
+import sys
 import tempfile
 import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 
 GIB = 1 << 30
+FOOTFALL = sys.executable, "-m", "footfall"
 
 
 class Run(NamedTuple):
@@ -21,11 +23,33 @@ class Run(NamedTuple):
     code: int  # negative if a signal ended it, as a cap does
     output: str  # the end of what it printed, on both streams
 
+    def cost(self) -> str:
+        return f"{self.seconds:.1f} s, {self.peak_bytes / GIB:.2f} GiB"
 
-def run_capped(command: Sequence[object], seconds: float, memory: int = 7 * GIB, file_size: int = 4 * GIB) -> Run:
+
+def table(*headings: object) -> None:
+    print()
+    row(*headings)
+    print("|---" * len(headings) + "|")
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def succeeding(*command: object, seconds: float = 1200) -> Run:
+    run = run_capped(command, seconds)
+    if run.code:
+        sys.exit(f"{command} ended with {run.code}:\n{run.output}")
+    return run
+
+
+def run_capped(
+    command: Sequence[object], seconds: float, memory: int = 7 * GIB, file_size: int = 4 * GIB, **options: Any
+) -> Run:
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
-        child = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output)
+        child = subprocess.Popen(list(map(str, command)), **{"stdout": output, "stderr": output, **options})
         resource.prlimit(child.pid, resource.RLIMIT_FSIZE, (file_size, file_size))
         done = threading.Event()
         guard = threading.Thread(target=_guard, args=(psutil.Process(child.pid), start + seconds, memory, done))

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from benchmarks.blend_trials import logits_of, prepare
-from benchmarks.public_sets import NAMES
+from benchmarks.public_sets import NAMES, print_by_set
 from footfall.models.blend._gradient import Examples
 from footfall.models.blend._network import BATCH
 from footfall.models.blend.fitting import Fitting
@@ -66,17 +66,26 @@ def trees(examples):
     return lambda it: booster.predict(inputs(it), num_threads=1) + np.log(it[:, PRIOR] + 1e-5)
 
 
+LEARNERS = {
+    "The fixed weighing alone": prior_alone,
+    "The network, with Adam": adam,
+    "The network, with L-BFGS": lbfgs,
+    "LightGBM, 150 trees": trees,
+}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--sets", nargs="+", default=["merch", "diginetica"], choices=NAMES)
     options = parser.parse_args()
-    for name in options.sets:
+    columns = {name: {} for name in options.sets}
+    for name, cells in columns.items():
         trial = prepare(options.data, name, 3)
         rows = np.flatnonzero(trial.practice.examples.stand_ins[:, 0])[-EXAMPLES:]
         examples = Examples(*(part[rows] for part in trial.practice.examples))
         shortlist = max((evidence.copy() for evidence, _, _ in trial.shortlists()), key=len)
-        for learner in (prior_alone, adam, lbfgs, trees):
+        for title, learner in LEARNERS.items():
             started = time.thread_time()
             score = learner(examples)
             fitted = time.thread_time()
@@ -84,8 +93,8 @@ def main() -> None:
                 score(shortlist)
             answer = (time.thread_time() - fitted) / 200 * 1e6
             recall, mrr = trial.accuracy(score)
-            cost = f"fit {fitted - started:.0f} CPU-s, {answer:.0f} µs for {len(shortlist)} candidates"
-            print(f"{name}, {learner.__name__}: {recall:.2f} / {mrr:.2f}, {cost}", flush=True)
+            cells[title] = f"{recall:.2f} / {mrr:.2f}; {fitted - started:.0f} s; {answer:.0f} µs"
+    print_by_set(columns, "Recall / MRR; CPU time to fit; to rank one shortlist")
 
 
 if __name__ == "__main__":

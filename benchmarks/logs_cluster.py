@@ -1,6 +1,6 @@
 """`footfall sessions --cluster` on two one-thread Dask workers and on one, with the results compared.
 
-Usage: python benchmarks/logs_cluster.py FOLDER [--lines 30000000]. FOLDER keeps the simulated logs.
+python -m benchmarks.logs_cluster FOLDER [--lines 30000000]. FOLDER keeps the simulated logs.
 """
 
 import argparse
@@ -8,9 +8,9 @@ from pathlib import Path
 
 import polars as pl
 from distributed import LocalCluster
-from harness import run_capped
-from logs_growth import LINES_PER_FILE
-from logs_inputs import footfall, prepared
+
+from benchmarks.harness import FOOTFALL, row, succeeding, table
+from benchmarks.logs_inputs import LINES_PER_FILE, prepared
 
 # Left alone, Polars would give one worker both cores.
 ONE_THREAD = {"POLARS_MAX_THREADS": "1"}
@@ -26,13 +26,15 @@ def main() -> None:
     seconds, outputs = [], [options.folder / f"events-{workers}.parquet" for workers in (1, 2)]
     for workers, output in enumerate(outputs, 1):
         with LocalCluster(n_workers=workers, **settings) as cluster:
-            command = footfall("sessions", *logs, "--shop", shop, "-o", output, "--cluster", cluster.scheduler_address)
-            run = run_capped(command, 1200)
-        assert run.code == 0, run.output
-        seconds.append(run.seconds)
-        print(f"{workers} workers {run.seconds:6.1f} s {seconds[0] / run.seconds:.2f}x", flush=True)
+            where = "--cluster", cluster.scheduler_address
+            seconds.append(succeeding(*FOOTFALL, "sessions", *logs, "--shop", shop, "-o", output, *where).seconds)
     assert pl.read_parquet(outputs[0]).equals(pl.read_parquet(outputs[1]))
-    print("The results are identical.")
+    table("`sessions --cluster`", "One worker", "Two workers", "Gain")
+    row(
+        f"{options.lines:,} lines in {len(logs)} files",
+        *(f"{it:.1f} s" for it in seconds),
+        f"{seconds[0] / seconds[1]:.2f}×",
+    )
 
 
 if __name__ == "__main__":

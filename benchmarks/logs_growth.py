@@ -1,37 +1,43 @@
-"""Time and memory of `inspect` and `sessions` on gzipped logs of some size, and of ten times that size.
+"""Time and memory of `inspect` and `sessions` on gzipped logs of three sizes, and of `train` on their store.
 
-Usage: python benchmarks/logs_growth.py FOLDER [--lines 1000000 10000000]. FOLDER keeps the simulated logs.
+python -m benchmarks.logs_growth FOLDER [--lines 1000000 10000000]. FOLDER keeps the simulated logs.
 """
 
 import argparse
 import shutil
 from pathlib import Path
 
-from harness import run_capped
-from logs_inputs import footfall, prepared
+from benchmarks.harness import FOOTFALL, row, succeeding, table
+from benchmarks.logs_inputs import LINES_PER_FILE, prepared
 
-LINES_PER_FILE = 5_000_000
+MOST_LINES_FOR_ALL = 10_000_000  # past it, only the store is made and trained on
+
+
+def measure(folder: Path, lines: int) -> dict[str, str]:
+    logs, shop = prepared(folder, lines, max(1, lines // LINES_PER_FILE), ".gz")
+    store, sessions = folder / "store", ("sessions", *logs, "--shop", shop, "-o")
+    shutil.rmtree(store, ignore_errors=True)
+    commands = {
+        "`sessions -o store/`": (*sessions, store),
+        "`train store/`": ("train", store, "-o", folder / "shop.model", "--force"),
+    }
+    if lines <= MOST_LINES_FOR_ALL:
+        commands["`sessions -o store/` again"] = (*sessions, store)
+        commands |= {f"`sessions -o {name}`": (*sessions, folder / name) for name in ("events.csv", "events.parquet")}
+        commands["`inspect`"] = ("inspect", *logs)
+    cells = {label: succeeding(*FOOTFALL, *command).cost() for label, command in commands.items()}
+    return cells | {"The store's size": f"{sum(path.stat().st_size for path in store.iterdir()) / 1e6:,.0f} MB"}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--lines", type=int, nargs="+", default=[1_000_000, 10_000_000])
-    parser.add_argument("--only", nargs="+", help="of inspect, csv, parquet, store and again")
+    parser.add_argument("--lines", type=int, nargs="+", default=[1_000_000, 10_000_000, 60_000_000])
     options = parser.parse_args()
-    folder, store = options.folder, options.folder / "store"
-    for lines in options.lines:
-        logs, shop = prepared(folder, lines, max(1, lines // LINES_PER_FILE), ".gz")
-        shutil.rmtree(store, ignore_errors=True)
-        outputs = {"csv": folder / "events.csv", "parquet": folder / "events.parquet", "store": store, "again": store}
-        commands = {"inspect": ["inspect"]}
-        commands |= {name: ["sessions", "--shop", shop, "-o", output] for name, output in outputs.items()}
-        for name in options.only or commands:
-            run = run_capped(footfall(*commands[name], *logs), 1200, memory=8 << 30)
-            assert run.code == 0, run.output
-            print(f"{lines:>12,} lines  {name:<8}{run.seconds:7.1f} s {run.peak_bytes >> 20:>6,} MiB", flush=True)
-        if store.exists():
-            print(run.output.splitlines()[-1], f"{sum(path.stat().st_size for path in store.iterdir()):,} bytes.")
+    columns = [measure(options.folder, lines) for lines in options.lines]
+    table("Lines", *(f"{lines:,}" for lines in options.lines))
+    for label in columns[0]:
+        row(label, *(cells.get(label, "") for cells in columns))
 
 
 if __name__ == "__main__":

@@ -4,11 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-LINES_PER_PART = 500_000
-
-
-def footfall(*arguments: object) -> list[object]:
-    return [sys.executable, "-m", "footfall", *arguments]
+LINES_PER_PART, LINES_PER_FILE = 500_000, 5_000_000
 
 
 def prepared(folder: Path, lines: int, files: int = 1, ending: str = "") -> tuple[list[Path], Path]:
@@ -20,6 +16,6 @@ def prepared(folder: Path, lines: int, files: int = 1, ending: str = "") -> tupl
     logs = [folder / f"{first}-{first + parts}.log{ending}" for first in range(0, files * parts, parts)]
     for number, log in enumerate(logs):
         if not log.exists():
-            script = Path(__file__).with_name("simulated_log.py")
-            subprocess.run([sys.executable, script, log, str(number * parts), str((number + 1) * parts)], check=True)
+            span = str(number * parts), str((number + 1) * parts)
+            subprocess.run([sys.executable, "-m", "benchmarks.simulated_log", log, *span], check=True)
     return logs, folder / "shop.toml"

@@ -1,6 +1,6 @@
 """`footfall sessions` beside GoAccess, and beside the bare splitting of lines by a Polars regular expression.
 
-Usage: python benchmarks/logs_speed.py FOLDER [--lines 10000000]. FOLDER keeps the simulated log for another run.
+python -m benchmarks.logs_speed FOLDER [--lines 10000000]. FOLDER keeps the simulated log for another run.
 """
 
 import argparse
@@ -8,8 +8,8 @@ import json
 import sys
 from pathlib import Path
 
-from harness import run_capped
-from logs_inputs import footfall, prepared
+from benchmarks.harness import FOOTFALL, row, succeeding, table
+from benchmarks.logs_inputs import prepared
 
 POLARS = r"""
 import sys, polars as pl
@@ -34,11 +34,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--lines", type=int, default=10_000_000)
-    parser.add_argument("--without-goaccess", action="store_true")
     options = parser.parse_args()
     [log], shop = prepared(options.folder, options.lines)
     report = options.folder / "goaccess.json"
-    sessions = footfall("sessions", log, "--shop", shop, "-o", options.folder / "events.parquet", "--json")
+    sessions = [*FOOTFALL, "sessions", log, "--shop", shop, "-o", options.folder / "events.parquet", "--json"]
     contenders = {
         "footfall sessions": (sessions, lambda output: json.loads(output)["lines"]),
         "footfall, splitting only": ([sys.executable, "-c", OURS, log], int),
@@ -48,18 +47,13 @@ def main() -> None:
             lambda _: json.loads(report.read_text())["general"]["valid_requests"],
         ),
     }
-    if options.without_goaccess:
-        del contenders["GoAccess"]
+    table(f"{options.lines:,} lines", "Time, peak memory", "Lines a second", "Over footfall's time")
     ours = None
     for name, (command, lines_read) in contenders.items():
-        run = run_capped(command, 600)
-        assert run.code == 0 and lines_read(run.output) == options.lines, run.output
+        run = succeeding(*command)
+        assert lines_read(run.output) == options.lines, run.output
         ours = ours or run.seconds
-        print(
-            f"{name:<26}{run.seconds:7.1f} s {options.lines / run.seconds:>12,.0f} lines/s "
-            f"{run.peak_bytes >> 20:>6,} MiB {run.seconds / ours:5.1f}x",
-            flush=True,
-        )
+        row(name, run.cost(), f"{round(options.lines / run.seconds, -3):,.0f}", f"{run.seconds / ours:.1f}×")
 
 
 if __name__ == "__main__":

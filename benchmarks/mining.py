@@ -1,11 +1,10 @@
 """footfall beside the other sequence miners that can be installed, from a file to patterns, process start included.
 
-    python -m venv peers && peers/bin/pip install -r benchmarks/mining_requirements.txt
-    python benchmarks/mining.py run DATA/sequences --peers peers --results results.json
-    python benchmarks/mining.py report DATA/sequences --results results.json
+    python -m venv ENVIRONMENT && ENVIRONMENT/bin/pip install -r benchmarks/mining_requirements.txt
+    python -m benchmarks.mining DATA/sequences ENVIRONMENT [--only 'sign closed'] [--quick]
 
 The patterns of each peer that finishes are compared with footfall's. A peer is stopped once it is slower than the best
-so far. `run` keeps what the results file has, so it can be stopped and started again.
+so far.
 """
 
 import argparse
@@ -19,7 +18,7 @@ import time
 from itertools import product
 from pathlib import Path
 
-from harness import run_capped
+from benchmarks.harness import row, run_capped, table
 
 HERE = Path(__file__).parent
 SPMF = {
@@ -96,7 +95,7 @@ class Workload:
     def _difference(self, name):
         """In a process of its own, whose memory would otherwise count towards each later child's."""
         conventions = [name not in EFFSPM, name not in [*EFFSPM, "seq2pat"]]  # supports, and single items
-        run = run_capped([sys.executable, HERE / "mining_compare.py", self.ours, self.theirs, *conventions], 120)
+        run = run_capped([sys.executable, "-m", "benchmarks.mining_compare", self.ours, self.theirs, *conventions], 120)
         assert run.code == 0, run.output
         return json.loads(run.output)
 
@@ -117,33 +116,29 @@ def fastest(peers):
     return min(finished, key=finished.get, default=None)
 
 
-def run(options, results):
-    deadline = time.perf_counter() + options.seconds
+def run(options):
+    results = {}
     for name, (place, kind) in product(WORKLOADS, enumerate(SPMF)):
         support, favourite = WORKLOADS[name][place]
-        support = round(support * options.scale)
-        key = f"{name} {kind} {support}"
-        peers = results.get(key, {}).get("peers", {})
-        wanted = [favourite] if options.quick else dict.fromkeys([favourite, *contenders(name, kind)])
-        waiting = [peer for peer in wanted if peer not in peers and peer not in options.without]
-        if not waiting or not re.search(options.only, key) or time.perf_counter() > deadline:
+        if not re.search(options.only, key := f"{name} {kind} {support}"):
             continue
         with tempfile.TemporaryDirectory() as scratch:
-            workload = Workload(options.data, name, kind, support, options.peers, Path(scratch))
+            workload, peers = Workload(options.data, name, kind, support, options.peers, Path(scratch)), {}
             results[key] = {"footfall": workload.footfall(), "peers": peers}
-            while waiting and time.perf_counter() < deadline:
-                peer, best = waiting.pop(0), fastest(peers)
+            for peer in [favourite] if options.quick else dict.fromkeys([favourite, *contenders(name, kind)]):
+                best = fastest(peers)
                 peers[peer] = workload.peer(peer, peers[best]["seconds"] if best else MOST_SECONDS)
-                options.results.write_text(json.dumps(results, indent=1))
         times = (f"{peer} {'' if run['finished'] else '>'}{run['seconds']:.1f}" for peer, run in peers.items())
         print(f"{key}: footfall {results[key]['footfall']['command']:.2f}", *times, sep=", ", file=sys.stderr)
+    return results
 
 
 def report(options, results):
-    from mining_compare import footfall_is_right
+    from benchmarks.mining_compare import footfall_is_right
 
-    print("| Set | Kind | Support | Patterns | Fastest peer | Peer | Command | Python | One thread | Ratio | MB |")
-    print("|---|---|--:|--:|---|--:|--:|--:|--:|--:|--:|")
+    table(
+        "Set", "Kind", "Support", "Patterns", "Fastest peer", "Peer", "Command", "Python", "One thread", "Ratio", "MB"
+    )
     ratios, disputes = {}, []
     for key, result in sorted(results.items()):
         (name, kind, support), ours, peers = key.split(), result["footfall"], result["peers"]
@@ -155,29 +150,26 @@ def report(options, results):
         cells += [best + "*" * bool(peers[best]["differences"]) if best else "none finished", f"{seconds:.1f}"]
         cells += [f"{ours[way]:.2f}" for way in ("command", "python", "one thread")]
         cells += [f"{seconds / ours['command']:.0f}×", " / ".join(f"{size / 1e6:,.0f}" for size in memory)]
-        print("|", " | ".join(cells), "|")
+        row(*cells)
         disputes += [(key, peer, run["differences"]) for peer, run in peers.items() if run.get("differences")]
+    table("Geometric mean of the ratios", "By the command", "From Python")
     for kind, pairs in ratios.items():
         command, python = map(statistics.geometric_mean, zip(*pairs, strict=True))
-        print(f"\n{kind}: {command:.1f}× by the command and {python:.1f}× from Python, in geometric mean")
+        row(kind, f"{command:.1f}×", f"{python:.1f}×")
+    if not disputes:
+        print("\nEvery peer that finished found the same patterns as footfall.")
     for key, peer, differences in disputes:
         name, kind, support = key.split()
         right = footfall_is_right(read_lines(options.data, name), kind, int(support), differences)
         counts = ", ".join(f"{side['count']:,} {label}" for label, side in differences.items())
-        print(f"{key}: {peer} has {counts}; the oracle sides with {'footfall' if right else peer}", flush=True)
+        print(f"\n{key}: {peer} has {counts}; the oracle sides with {'footfall' if right else peer}", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("action", choices=["run", "report"])
     parser.add_argument("data", type=Path, help="the folder of NAME.spmf.gz files")
-    parser.add_argument("--peers", type=Path, help="the peers' environment")
-    parser.add_argument("--results", type=Path, required=True)
+    parser.add_argument("peers", type=Path, help="the peers' environment")
     parser.add_argument("--only", default="", help="a regular expression for workloads, such as 'sign closed'")
-    parser.add_argument("--scale", type=float, default=1, help="multiplies each support")
     parser.add_argument("--quick", action="store_true", help="only the peer that is expected to be fastest")
-    parser.add_argument("--without", nargs="*", default=[], metavar="PEER", help="peers to leave for a later run")
-    parser.add_argument("--seconds", type=float, default=float("inf"), help="start no further run after so long")
     options = parser.parse_args()
-    saved = json.loads(options.results.read_text()) if options.results.exists() else {}
-    {"run": run, "report": report}[options.action](options, saved)
+    report(options, run(options))

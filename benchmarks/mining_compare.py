@@ -3,9 +3,7 @@
 import json
 import sys
 from collections import Counter
-from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.mining import oracle
 
 

@@ -1,6 +1,6 @@
 """How the miner's time changes with threads, workers and input, and what its small jobs cost.
 
-python benchmarks/mining_scaling.py DATA FOLDER [first small threads delta growth cluster]
+python -m benchmarks.mining_scaling DATA FOLDER [small threads delta growth cluster]
 
 FOLDER keeps the simulated inputs: public sequences drawn again and again, each time less a random tenth of their sets.
 """
@@ -8,14 +8,11 @@ FOLDER keeps the simulated inputs: public sequences drawn again and again, each 
 import argparse
 import filecmp
 import gzip
-import os
 import random
-import sys
-import tempfile
 import timeit
 from pathlib import Path
 
-from harness import run_capped
+from benchmarks.harness import FOOTFALL, row, succeeding, table
 
 
 def best(function, repeat=3, number=1):
@@ -34,18 +31,8 @@ def resampled(data, folder, name, count):
     return path
 
 
-def command(*arguments, seconds=600):
-    run = run_capped([sys.executable, "-m", "footfall", "mine", *arguments], seconds)
-    assert run.code == 0, run.output
-    return run
-
-
-def first(data, folder):
-    with tempfile.TemporaryDirectory() as cache:
-        os.environ["FOOTFALL_CACHE_DIR"] = cache
-        cold, warm = (command(data / "sequences/sign.spmf.gz", "--min-support", "90%") for _ in range(2))
-        del os.environ["FOOTFALL_CACHE_DIR"]
-    print(f"A command with little to mine: {cold.seconds:.1f} s the first time, then {warm.seconds:.2f} s")
+def command(*arguments):
+    return succeeding(*FOOTFALL, "mine", *arguments)
 
 
 def small(data, folder):
@@ -53,7 +40,10 @@ def small(data, folder):
 
     rng = random.Random(0)
     sequences = [rng.choices("ABCDE", k=5) for _ in range(10)]
-    print(f"Ten short sequences: {1e3 * best(lambda: footfall.mine(sequences, 2), number=200):.2f} ms")
+    row(
+        "`footfall.mine` on ten short sequences",
+        f"{1e3 * best(lambda: footfall.mine(sequences, 2), number=200):.2f} ms",
+    )
 
 
 def threads(data, folder):
@@ -62,25 +52,36 @@ def threads(data, folder):
     for name, support in (("fifa", 1300), ("eshop", 2800), ("sign", 25)):
         path = data / f"sequences/{name}.spmf.gz"
         one, two = (best(lambda p=path, s=support, n=n: footfall.mine(p, s, threads=n), 2) for n in (1, 2))
-        print(f"{name} closed at {support}: {one:.2f} s on one thread, {two:.2f} s on two, {one / two:.2f}x")
+        row(f"One thread and two: {name}, closed at {support:,}", f"{one:.2f} s and {two:.2f} s, {one / two:.2f}×")
 
 
 def delta(data, folder):
-    from merch_rules import merch_split
+    import numpy as np
 
-    from footfall.mining.search import search, thin
+    from benchmarks.merch_rules import merch_split
+    from footfall.data.events import KIND_BITS
+    from footfall.mining.found import Found
+    from footfall.mining.search import Query, stream
+    from footfall.mining.thinning import thin
     from footfall.models.rules.building import sequences_of
-    from footfall.models.rules.store import Setting
+    from footfall.models.rules.store import TARGET, Setting
     from footfall.runtime.workers import Threads
 
     training, _ = merch_split(data)
     cases = sequences_of(training.cases, training.vocabulary, Setting("both", 5, 0, 10, 0, 0, False))
-    closed = search(cases, 10, anchored=True)
-    seconds = best(lambda: search(cases, 10, anchored=True, workers=Threads(1)))
-    print(f"merch basket cases: {closed.size:,} closed patterns in {seconds:.2f} s on one thread")
+    query = Query(10, endings=np.arange(training.vocabulary.n_tokens) << KIND_BITS | TARGET)
+
+    def search():
+        return Found.join(list(stream(cases, query, Threads(1))))
+
+    closed, label = search(), "merch's basket cases, attributes on both sides, support 10, one thread"
+    row(label, f"{closed.size:,} closed patterns in {best(search):.2f} s")
     for size in (1, 5, 50, None):
         seconds = best(lambda size=size: thin(closed, size))
-        print(f"  Δ = {size or 'any'}: {thin(closed, size).size:,} stay, in {seconds:.2f} s")
+        row(
+            f"The filter on those, {f'Δ = {size}' if size else 'maximal'}",
+            f"{thin(closed, size).size:,} stay, in {seconds:.2f} s",
+        )
 
 
 def growth(data, folder):
@@ -89,10 +90,7 @@ def growth(data, folder):
             command(resampled(data, folder, name, size), "--min-support", support, "-o", folder / "patterns.spmf")
             for size in (count, 10 * count)
         )
-        print(
-            f"{name}, {count:,} sequences and ten times that, at {support}: {usual.seconds:.2f} s and "
-            f"{tenfold.seconds:.2f} s, {usual.peak_bytes / 1e6:,.0f} MB and {tenfold.peak_bytes / 1e6:,.0f} MB"
-        )
+        row(f"{count:,} sequences like {name}'s at {support}, and ten times that", f"{usual.cost()}; {tenfold.cost()}")
 
 
 def cluster(data, folder):
@@ -104,21 +102,20 @@ def cluster(data, folder):
         with LocalCluster(n_workers=count, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as workers:
             run = command(path, "--min-support", "2.7%", "-o", output, "--cluster", workers.scheduler_address)
         seconds.append(run.seconds)
-        print(
-            f"{count} workers: {run.seconds:.1f} s, {seconds[0] / run.seconds:.2f}x. {run.output.strip()}", flush=True
-        )
     assert filecmp.cmp(*outputs, shallow=False)
-    print("The files are identical.")
+    times = f"{seconds[0]:.1f} s and {seconds[1]:.1f} s, {seconds[0] / seconds[1]:.2f}×, with identical files"
+    row("One and two one-thread Dask workers: 200,000 sequences like fifa's at 2.7%", times)
 
 
 if __name__ == "__main__":
     # Commands come first, while this process is too small to count towards their memory.
-    measures = {measure.__name__: measure for measure in (first, growth, cluster, small, threads, delta)}
+    measures = {measure.__name__: measure for measure in (growth, cluster, small, threads, delta)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("measures", nargs="*", default=list(measures))
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
+    table("Measure", "Result")
     for name in options.measures:
         measures[name](options.data, options.folder)

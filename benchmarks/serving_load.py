@@ -1,24 +1,29 @@
 """One worker's rate beside an empty handler's, and its delays at half, once and twice its capacity.
 
-    python benchmarks/serving_load.py DATA FOLDER [--set merch|diginetica] [--model blend] [--prepare]
+    python -m benchmarks.serving_load DATA FOLDER
 
 Real sessions are replayed over loopback, with the server on one core and the load on another. Capacity is the rate
-at which every answer is still complete. The model is kept in FOLDER, and `--prepare` stops once it is there.
+at which every answer is still complete. The models are kept in FOLDER.
 It needs Linux and wrk.
 """
 
 import json
 import os
+from collections.abc import Iterator
 from itertools import cycle
 from pathlib import Path
 from statistics import median
 
 import numpy as np
-from serving_rig import Server, Workload, flood, footfall_serve, new_parser, paced, prepare, running
+
+from benchmarks.harness import row, table
+from benchmarks.public_sets import TITLES
+from benchmarks.serving_rig import Server, Workload, flood, footfall_serve, new_parser, paced, prepare, running
 
 ROUNDS, SECONDS = 3, 2
 FEW, MANY = 32, 512  # connections: a full queue of the first fits in the default budget, and one of the second cannot
 LOADS = (0.5, 1, 2)
+SERVED = (("merch", "blend"), ("diginetica", "blend"), ("merch", "rules"))
 
 EMPTY = """
 import json, sys
@@ -36,7 +41,7 @@ uvicorn_server(Starlette(routes=[Route("/recommend", handler, methods=["POST"])]
 """
 
 
-def compare(ours: Server, empty: Server, bodies: Path, connections: int) -> float:
+def compare(ours: Server, empty: Server, bodies: Path, connections: int) -> tuple[float, str]:
     def answers() -> np.ndarray:
         return np.array([ours.counted("footfall_answers_total", complete=it) for it in ("true", "false")])
 
@@ -46,14 +51,10 @@ def compare(ours: Server, empty: Server, bodies: Path, connections: int) -> floa
         raise SystemExit(f"Requests failed: {rounds}")
     rate, baseline = (median(run.rate for run in runs) for runs in zip(*rounds, strict=True))
     complete, cut = answers() - before
-    print(
-        f"{bodies.stem}, {connections} connections: {rate:,.0f} requests/s, "
-        f"{complete / (complete + cut):.1%} complete; the empty handler {baseline:,.0f}; ratio {rate / baseline:.2f}"
-    )
-    return rate
+    return rate, f"{rate:,.0f} ({rate / baseline:.2f}), {complete / (complete + cut):.0%} complete"
 
 
-def pace(ours: Server, workload: Workload, capacity: float) -> None:
+def pace(ours: Server, workload: Workload, capacity: float) -> Iterator[tuple[str, ...]]:
     bodies = workload.bodies.read_bytes().splitlines()
     for load in LOADS:
         replies = paced(ours.url, bodies, load * capacity, 2 * SECONDS, 900)
@@ -62,26 +63,32 @@ def pace(ours: Server, workload: Workload, capacity: float) -> None:
         # The same requests at every load, so that the hit rates can be compared.
         judged = zip(replies[: int(LOADS[0] * capacity * 2 * SECONDS)], cycle(workload.targets))
         hits = [f'"item_id":{json.dumps(target)}'.encode() in reply for (_, reply), target in judged if target]
-        print(
-            f"{load}× capacity, {load * capacity:,.0f} requests/s: p50 {p50:.2f} ms, p99 {p99:.2f} ms, "
-            f"{complete:.1%} complete, next product in the list {np.mean(hits):.1%}"
+        yield (
+            f"{load}×",
+            f"{load * capacity:,.0f}",
+            f"{p50:.2f}",
+            f"{p99:.1f}",
+            f"{complete:.0%}",
+            f"{np.mean(hits):.1%}",
         )
 
 
 def main() -> None:
-    parser = new_parser(__doc__)
-    parser.add_argument("--prepare", action="store_true")
-    options = parser.parse_args()
-    workload = prepare(options.data, options.set, options.model, options.folder)
-    if options.prepare:
-        return
+    options = new_parser(__doc__).parse_args()
+    workloads = {f"{TITLES[name]}, {kind}": prepare(options.data, name, kind, options.folder) for name, kind in SERVED}
     first, second, *_ = sorted(os.sched_getaffinity(0))
     os.sched_setaffinity(0, {second})
-    with running(*footfall_serve(workload.model, 1), core=first) as ours, running("-c", EMPTY, core=first) as empty:
-        capacity = compare(ours, empty, workload.bodies, FEW)
-        compare(ours, empty, workload.bodies, MANY)
-        pace(ours, workload, capacity)
-        compare(ours, empty, workload.pages, FEW)
+    table("", f"Whole visits, {FEW} connections (capacity)", f"{MANY} connections", f"Single pages, {FEW} connections")
+    delays = []
+    for title, workload in workloads.items():
+        with running(*footfall_serve(workload.model, 1), core=first) as ours, running("-c", EMPTY, core=first) as empty:
+            loads = (workload.bodies, FEW), (workload.bodies, MANY), (workload.pages, FEW)
+            rates, cells = zip(*(compare(ours, empty, *load) for load in loads), strict=True)
+            row(title, *cells)
+            delays += [(title, *cells) for cells in pace(ours, workload, rates[0])]
+    table("", "Load", "Requests a second", "p50, ms", "p99, ms", "Complete", "Next product in the list")
+    for cells in delays:
+        row(*cells)
 
 
 if __name__ == "__main__":

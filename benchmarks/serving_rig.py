@@ -12,7 +12,6 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -24,9 +23,8 @@ import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 import footfall
+from benchmarks.public_sets import read_set
 
-SETS = ("merch", "diginetica")
-MERCH_SPLIT = datetime(2016, 9, 17, tzinfo=UTC)
 EVENTS_SENT = 50  # as the widget does
 
 _LUA = """
@@ -45,8 +43,6 @@ def new_parser(about: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=about, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--set", choices=SETS, default=SETS[0])
-    parser.add_argument("--model", default="blend")
     return parser
 
 
@@ -61,21 +57,13 @@ class Workload(NamedTuple):
 
 def prepare(data: Path, name: str, kind: str, folder: Path) -> Workload:
     """The model is trained on the earlier sessions, once: it is kept in `folder`."""
-    if name == "merch":
-        events, catalog = footfall.read_sessions(data / "merch/events.csv.gz").to_polars(), data / "merch/catalog.csv"
-        is_late = pl.col("timestamp").min().over("session_id") >= MERCH_SPLIT
-        earlier, later = events.filter(~is_late), events.filter(is_late)
-    else:
-        earlier, test, catalog = (
-            data / "next-item" / name / it for it in ("train.csv.gz", "test.csv.gz", "catalog.csv")
-        )
-        later = footfall.read_sessions(test).to_polars()
+    earlier, later, catalog = read_set(data, name)
     folder.mkdir(parents=True, exist_ok=True)
     workload = Workload(folder / f"{name}-{kind}.model", folder / f"{name}.jsonl", folder / f"{name}-pages.jsonl", [])
     if not workload.model.exists():
         footfall.train(earlier, catalog, model=kind).save(workload.model)
     spelled = pl.format("{}:{}", "event", pl.coalesce("item_id", "category"))
-    visits = later.group_by("session_id", maintain_order=True).agg(spelled, "item_id")
+    visits = later.to_polars().group_by("session_id", maintain_order=True).agg(spelled, "item_id")
     with workload.bodies.open("w") as lines, workload.pages.open("w") as pages:
         for _, events, products in visits.iter_rows():
             for end, target in enumerate([*products[1:], None], 1):

@@ -1,6 +1,6 @@
 """A two-worker server under constant load: twenty model swaps, a killed worker, a million requests.
 
-    python benchmarks/serving_soak.py DATA FOLDER [--set merch|diginetica] [--model blend] [--only swaps|memory]
+    python -m benchmarks.serving_soak DATA FOLDER [--only swaps|memory]
 
 It fails if a request does during the swaps, a worker is not replaced, or memory grows. It needs Linux and wrk.
 """
@@ -13,7 +13,9 @@ from pathlib import Path
 from threading import Event
 
 import psutil
-from serving_rig import Flood, Server, Workload, flood, footfall_serve, new_parser, prepare, running
+
+from benchmarks.harness import row, table
+from benchmarks.serving_rig import Flood, Server, Workload, flood, footfall_serve, new_parser, prepare, running
 
 SWAPS, CORRUPT_SWAP, REQUESTS, WORKERS = 20, 11, 1_000_000, 2
 CONNECTIONS, STRETCH_SECONDS = 64, 3
@@ -79,8 +81,7 @@ def swap_models(server: Server, workload: Workload, served: Path, other: Path) -
 
     sizes: list[float] = []
     requests, failures = under_load(server, workload, swap_all)
-    print(f"{SWAPS} swaps, one corrupt: {requests:,} requests, {failures} failed.")
-    print(f"Memory after the second and the last: {sizes[1]:.1f} and {sizes[-1]:.1f} MiB.")
+    row(f"{SWAPS} model swaps, one corrupt", f"{requests:,}", failures, f"{sizes[1]:.1f} and {sizes[-1]:.1f} MiB")
     require(requests and not failures, "Requests failed.")
 
 
@@ -93,7 +94,7 @@ def kill_a_worker(server: Server, workload: Workload) -> None:
         )
 
     requests, failures = under_load(server, workload, kill)
-    print(f"A killed worker was replaced: {requests:,} requests, {failures} lost on its connections.")
+    row("A worker is killed, and replaced", f"{requests:,}", failures, "")
     require(len(workers_of(server)) == WORKERS and failures <= CONNECTIONS, "The server did not recover.")
 
 
@@ -106,7 +107,7 @@ def watch_memory(server: Server, workload: Workload) -> None:
         stretch = flood(server.url, workload.bodies, CONNECTIONS, LONG_STRETCH_SECONDS)
         requests, failures = requests + stretch.requests, failures + stretch.failures
         sizes.append(mebibytes(server))
-    print(f"{requests:,} requests, {failures} failed. Memory in MiB:", *(f"{size:.1f}" for size in sizes))
+    row("A long run", f"{requests:,}", failures, f"{sizes[0]:.1f} and {sizes[-1]:.1f} MiB")
     require(not failures and sizes[-1] - sizes[0] < MOST_GROWTH_MIB, "Requests failed, or memory grew.")
 
 
@@ -114,8 +115,9 @@ def main() -> None:
     parser = new_parser(__doc__)
     parser.add_argument("--only", choices=("swaps", "memory"))
     options = parser.parse_args()
-    workload, other = (prepare(options.data, options.set, it, options.folder) for it in (options.model, "markov"))
+    workload, other = (prepare(options.data, "merch", it, options.folder) for it in ("blend", "markov"))
     served = shutil.copy(workload.model, options.folder / "served.model")
+    table("Trial", "Requests", "Failed", "Memory of all processes, before and after")
     with running(*footfall_serve(served, WORKERS)) as server:
         if options.only != "memory":
             swap_models(server, workload, served, other.model)

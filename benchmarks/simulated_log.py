@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from logs_inputs import LINES_PER_PART
 from xopen import xopen
+
+from benchmarks.logs_inputs import LINES_PER_PART
 
 SHOP_TOML = """\
 [[route]]

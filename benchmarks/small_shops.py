@@ -11,13 +11,14 @@ from pathlib import Path
 import numpy as np
 
 import footfall
-from benchmarks.public_sets import NAMES, read_set
+from benchmarks.public_sets import NAMES, print_by_set, read_set
 
 SIZES, STRETCHES, TESTED = (200, 1_000), 5, 1_500
 
 
 def main() -> None:
-    for name in NAMES:
+    columns = {name: {} for name in NAMES}
+    for name, cells in columns.items():
         sessions, _, catalog = read_set(Path(sys.argv[1]), name)
         for size in SIZES:
             recalls = {}
@@ -26,9 +27,10 @@ def main() -> None:
                 result = footfall.evaluate(train, catalog, test=test)
                 for model in result.figures:
                     recalls.setdefault(model, []).append(100 * result[model]["recall"].value)
-            margin = min(np.subtract(recalls["blend"], np.maximum(recalls["most popular"], recalls["recently viewed"])))
-            means = ", ".join(f"{model} {np.mean(values):.1f}" for model, values in recalls.items())
-            print(f"{name}, {size:,} sessions: {means}; smallest lead {margin:+.1f}", flush=True)
+            baselines = np.array([recalls["most popular"], recalls["recently viewed"]])
+            cells[f"{size:,} sessions"] = f"{np.mean(recalls['blend']):.1f} against {baselines.mean(axis=1).max():.1f}"
+            cells[f"Smallest lead at {size:,}"] = f"{min(recalls['blend'] - baselines.max(axis=0)):+.1f}"
+    print_by_set(columns, "Recall")
 
 
 if __name__ == "__main__":

@@ -1,15 +1,16 @@
-"""Draws quality against budget for several studies side by side.
+"""The studies behind docs/study.md: their cost, their figures as JSON in FOLDER, and the page's chart.
 
-footfall study DATA/merch/events.csv.gz --catalog DATA/merch/catalog.csv --json > merch.json
-python benchmarks/study_curves.py merch.json Diginetica.json -o docs/budget-curves.svg
+python -m benchmarks.studies DATA FOLDER
 """
 
-import argparse
 import json
+import sys
 from pathlib import Path
 
 import altair as alt
 
+from benchmarks.harness import FOOTFALL, row, run_capped, table
+from benchmarks.public_sets import TITLES, training_arguments
 from footfall.report.drawing import PENS
 
 STRATEGIES = ["indexed", "saf", "hcf", "sahcf"]
@@ -33,16 +34,20 @@ def panel(name, study, policy, measure):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("studies", type=Path, nargs="+")
-    parser.add_argument("-o", "--output", required=True)
-    arguments = parser.parse_args()
-    rows = []
-    for path in arguments.studies:
+    data, folder = map(Path, sys.argv[1:])
+    folder.mkdir(exist_ok=True)
+    table("`footfall study`", "Test cases", "Time, peak memory")
+    rows, cells = [], [(policy, measure) for policy in ("sum", "max") for measure in ("recall", "agreement")]
+    for name, options in {"merch": [], "diginetica": ["--no-blend"]}.items():
+        with (path := folder / f"{name}.json").open("w") as output:
+            run = run_capped(
+                [*FOOTFALL, "study", *training_arguments(data, name), *options, "--json"], 1200, stdout=output
+            )
+        assert not run.code, run.output
         study = json.loads(path.read_text())
-        cells = [(policy, measure) for policy in ("sum", "max") for measure in ("recall", "agreement")]
-        rows.append(alt.hconcat(*(panel(path.stem, study, *cell) for cell in cells)))
-    alt.vconcat(*rows).save(arguments.output)
+        row(" ".join([TITLES[name], *(f"`{it}`" for it in options)]), f"{study['cases']:,}", run.cost())
+        rows.append(alt.hconcat(*(panel(TITLES[name], study, *cell) for cell in cells)))
+    alt.vconcat(*rows).save(Path(__file__).parents[1] / "docs/budget-curves.svg")
 
 
 if __name__ == "__main__":

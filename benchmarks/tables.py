@@ -1,6 +1,6 @@
 """Time and peak memory of reading event tables and of `footfall catalog`, on simulated files of two sizes.
 
-    python benchmarks/tables.py FOLDER [FILE...] [--prepare]
+    python -m benchmarks.tables FOLDER [FILE...] [--prepare]
 
 The files, about 5 GB, are written to FOLDER once. `--prepare` stops after that.
 """
@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import GIB, run_capped
+from benchmarks.harness import row, succeeding, table
 
 EVENTS, PRODUCTS, SCALES = 2_000_000, 50_000, (1, 10)
 EVENT_FILES = {"events.csv": EVENTS, "visitors.csv": EVENTS, "events.parquet": EVENTS, "ga4.jsonl": EVENTS // 10}
@@ -110,18 +110,16 @@ def main() -> None:
             write_products(options.folder, scale)
         return
     if not (options.folder / "10-feed.xml").exists():  # in a child, whose memory the timed ones do not inherit
-        subprocess.run([sys.executable, __file__, options.folder, "--prepare"], check=True)
+        subprocess.run([sys.executable, "-m", "benchmarks.tables", options.folder, "--prepare"], check=True)
+    table("File", "Rows", "Size", "Time, peak memory")
     for name in options.files:
         for scale in SCALES:
             path = options.folder / f"{scale}-{name}"
             command = ["-c", READ, path]
             if name in PRODUCT_FILES:
                 command = ["-m", "footfall", "catalog", path, "-o", options.folder / "written.csv"]
-            run = run_capped([sys.executable, *command], seconds=120)
-            if run.code:
-                sys.exit(run.output)
-            size = f"{files[name] * scale:>10,} rows {path.stat().st_size / 1e6:6,.0f} MB"
-            print(f"{name:15}{size} {run.seconds:6.1f} s {run.peak_bytes / GIB:5.2f} GiB  {run.output[:40]}")
+            cost = succeeding(sys.executable, *command).cost()
+            row(name, f"{files[name] * scale:,}", f"{path.stat().st_size / 1e6:,.0f} MB", cost)
 
 
 if __name__ == "__main__":

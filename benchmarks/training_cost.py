@@ -1,18 +1,16 @@
 """Time and peak memory of `train`, `evaluate` and `recommend` with the default model, as whole processes.
 
-python -m benchmarks.training_cost FOLDER [--data DATA] [--events 2000000 20000000]
+python -m benchmarks.training_cost DATA FOLDER [--events 2000000 20000000]
 
 Simulated shops, with a product for every 40 events, are written to FOLDER and removed afterwards.
 """
 
 import argparse
 import multiprocessing
-import sys
 from pathlib import Path
 
-from benchmarks.harness import GIB, run_capped
-
-FOOTFALL = sys.executable, "-m", "footfall"
+from benchmarks.harness import FOOTFALL, row, succeeding, table
+from benchmarks.public_sets import TITLES, training_arguments
 
 
 def simulate(folder: Path, n_events: int) -> None:
@@ -39,44 +37,36 @@ def simulate(folder: Path, n_events: int) -> None:
     ).write_parquet(folder / "catalog.parquet")
 
 
-def report(label: str, *arguments: object) -> str:
-    run = run_capped([*FOOTFALL, *arguments], 1800, 8 * GIB)
-    print(f"| {label} | {run.seconds:.1f} s | {run.peak_bytes / GIB:.2f} GiB |", flush=True)
-    if run.code:
-        sys.exit(run.output)
-    return run.output
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--data", type=Path, help="the public data sets, to time Diginetica and merch too")
     parser.add_argument("--events", nargs="*", type=int, default=[2_000_000, 20_000_000])
-    parser.add_argument("--goals", nargs="+", default=["basket", "next"])
-    parser.add_argument("--evaluate", action="store_true")
     options = parser.parse_args()
     folder, model = options.folder, options.folder / "shop.model"
     folder.mkdir(exist_ok=True)
 
-    def train(label: str, events: Path, *arguments: object) -> None:
-        report(f"train, {label}", "train", events, *arguments, "-o", model, "--force")
-        print(f"| its model | | {model.stat().st_size / 1e6:.0f} MB |")
+    def report(data: str, label: str, *arguments: object) -> None:
+        cost = succeeding(*FOOTFALL, label.split()[0], *arguments).cost()
+        row(data, f"`{label}`", cost, f"{model.stat().st_size / 1e6:.0f} MB" if label.startswith("train") else "")
 
-    for events in ("merch/events.csv.gz", "next-item/diginetica/train.csv.gz") if options.data else ():
-        train(events, options.data / events, "--catalog", (options.data / events).with_name("catalog.csv"))
+    table("Data", "Command", "Time, peak memory", "Model")
+    for name in ("merch", "diginetica"):
+        report(TITLES[name], "train", *training_arguments(options.data, name), "-o", model, "--force")
     for n_events in options.events:
         # In a process of its own, since a child's peak memory starts from its parent's.
         writer = multiprocessing.get_context("spawn").Process(target=simulate, args=(folder, n_events))
         writer.start()
         writer.join()
         shop = folder / "events.parquet", "--catalog", folder / "catalog.parquet"
-        for goal in options.goals:
-            train(f"{n_events:,} events, {goal}", *shop, "--goal", goal)
-        report("recommend", "recommend", model, "1234", "1240", "--explain")
-        lists = "--sessions", folder / "asked.parquet", "-o", folder / "lists.parquet"
-        report("recommend --sessions, a hundredth of them", "recommend", model, *lists)
-        if options.evaluate:
-            report("evaluate", "evaluate", *shop)
+        data = f"{n_events:,} events, {n_events // 40:,} products"
+        for goal in ("basket", "next"):
+            report(data, f"train --goal {goal}", *shop, "--goal", goal, "-o", model, "--force")
+        report(data, "recommend", model, "1234", "1240", "--explain")
+        report(
+            data, "recommend --sessions", model, "--sessions", folder / "asked.parquet", "-o", folder / "lists.parquet"
+        )
+        report(data, "evaluate", *shop)
     for name in ("events.parquet", "asked.parquet", "catalog.parquet", "lists.parquet", "shop.model"):
         (folder / name).unlink(missing_ok=True)
 
