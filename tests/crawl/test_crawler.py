@@ -242,3 +242,9 @@ def test_the_charset_of_the_header_counts():
     assert read_page(Reply("https://shop.example/p", page, "windows-1251"), {"price": "b"}).product["title"] == [
         "Чайник"
     ]
+
+
+def test_a_host_that_bars_missing_files_is_crawled_by_its_menus(site, shop):
+    site.stock(FEW, sitemap=False)
+    site.replies["/sitemap.xml"] = [(403, {}, "")]
+    assert len(crawl_catalog(site.url, shop=shop)[0]) == 4

@@ -21,6 +21,8 @@ from footfall.data.sessions import Sessions
 from footfall.demo.shop import simulate_shop
 from footfall.errors import FootfallError
 
+pytestmark = pytest.mark.filterwarnings("ignore:Left out rows", "ignore:Sessions are cut", "ignore:Ids that name")
+
 TIME, EVENT = pl.col("timestamp"), pl.col("event")
 GA4_NAMES = {"category": "view_item_list", "view": "view_item", "cart": "add_to_cart"}
 

@@ -18,7 +18,7 @@ _ATTEMPTS = 4
 _MOST_REDIRECTS = 10
 _LONGEST_WAIT = 600  # seconds; a site that asks for more ends the run
 _SILENCE, _REPLY_SECONDS = 20, 120
-_BARRED = (401, 403)  # a firewall that has had enough of the crawl says this of every page
+_BARRED = (401, 403)
 _BUSY = (408, 429, 500, 502, 503, 504)
 
 
@@ -34,6 +34,10 @@ class Skipped(Exception):
 
 class Unavailable(Skipped):
     """The site could not answer now, but may later."""
+
+
+class Barred(Unavailable):
+    """A firewall that has had enough of the crawl says this of every page. Some hosts say it of a missing file."""
 
 
 class Fetcher:
@@ -74,7 +78,7 @@ class Fetcher:
             if response.is_success:
                 return Reply(url, body, response.charset_encoding and response.encoding)
             if obeying and response.status_code in _BARRED:
-                raise Unavailable(f"status {response.status_code}")
+                raise Barred(f"status {response.status_code}")
             if not response.has_redirect_location or not (url := absolute(response.headers["location"], url) or ""):
                 raise Skipped(f"status {response.status_code}")
         raise Skipped("redirects without end")

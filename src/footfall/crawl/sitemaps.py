@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from urllib.parse import urljoin
 
-from footfall.crawl.fetching import Fetcher, Skipped, Unavailable
+from footfall.crawl.fetching import Barred, Fetcher, Skipped, Unavailable
 from footfall.crawl.scope import absolute
 from footfall.data.tables.source import Source
 from footfall.data.xml_records import local_name, xml_records
@@ -26,11 +26,12 @@ def sitemap_pages(fetcher: Fetcher, start: str, skipped: Counter[str]) -> Iterat
         sitemap = waiting.popleft()
         try:
             entries = _entries(fetcher, sitemap)
-        except Unavailable as reason:  # going on would give a catalogue with a silent hole
-            raise FootfallError(f"Cannot read {sitemap} ({reason}). Try again later, or give --menus.") from reason
         except Skipped as reason:
-            entries = []
-            if named or len(seen) > 1:
+            entries, is_guess = [], not named and len(seen) == 1
+            # Going on would give a catalogue with a silent hole.
+            if isinstance(reason, Unavailable) and not (is_guess and isinstance(reason, Barred)):
+                raise FootfallError(f"Cannot read {sitemap} ({reason}). Try again later, or give --menus.") from reason
+            if not is_guess:
                 skipped[f"sitemap ({reason})"] += 1
         for kind, url in entries:
             if kind == "url":
