@@ -62,3 +62,10 @@ def test_the_readme_lists_every_page_and_the_reference_every_name():
     readme, reference = ((ROOT / name).read_text(encoding="utf-8") for name in ("README.md", "docs/reference.md"))
     assert [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in readme] == []
     assert [name for name in (*COMMANDS, *dir(footfall)) if f"`{name}" not in reference] == []
+
+
+def test_the_benchmark_page_has_figures_from_every_benchmark():
+    from benchmarks.__main__ import ARGUMENTS, PAGE
+
+    blocks = re.findall(r"<!-- (\w+) -->(.*?)<!-- end -->", PAGE.read_text(encoding="utf-8"), re.DOTALL)
+    assert {name for name, figures in blocks if "|---|" in figures} == set(ARGUMENTS)
