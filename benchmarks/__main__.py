@@ -51,7 +51,7 @@ def measure(name: str, data: Path, folder: Path, result: Path) -> None:
 def publish(name: str, result: Path) -> None:
     block = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
     page, figures = (path.read_text(encoding="utf-8") for path in (PAGE, result))
-    PAGE.write_text(block.sub(lambda _: f"\n{figures}\n", page), encoding="utf-8")
+    PAGE.write_text(block.sub(lambda _: f"\n{figures}\n", page, count=1), encoding="utf-8")
 
 
 def main() -> None:

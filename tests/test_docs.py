@@ -69,3 +69,14 @@ def test_the_benchmark_page_has_figures_from_every_benchmark():
 
     blocks = re.findall(r"<!-- (\w+) -->(.*?)<!-- end -->", PAGE.read_text(encoding="utf-8"), re.DOTALL)
     assert {name for name, figures in blocks if "|---|" in figures} == set(ARGUMENTS)
+
+
+def test_new_figures_replace_their_own_block_alone(tmp_path, monkeypatch):
+    from benchmarks import __main__ as runner
+
+    monkeypatch.setattr(runner, "PAGE", page := tmp_path / "page.md")
+    page.write_text("<!-- a -->\n<!-- end -->\nprose\n<!-- b -->\n<!-- end -->")
+    for figures in ("old\n", "new\n"):
+        (tmp_path / "a.md").write_text(figures)
+        runner.publish("a", tmp_path / "a.md")
+        assert page.read_text() == f"<!-- a -->\n\n{figures}\n<!-- end -->\nprose\n<!-- b -->\n<!-- end -->"
