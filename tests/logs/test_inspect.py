@@ -1,7 +1,9 @@
 import json
 
+import polars as pl
 import pytest
 
+import footfall
 from footfall.logs.drafting import sample
 from footfall.logs.drafting.inspection import inspect_logs
 from footfall.logs.reading import read_logs
@@ -102,3 +104,18 @@ def test_no_draft_is_written_without_products(cli, tmp_path, requests, message):
     assert outcome.code == 1
     assert message in outcome.err
     assert list(tmp_path.iterdir()) == [log]
+
+
+def test_slugs_in_several_languages_give_way_to_the_catalogue_s_number(tmp_path):
+    names, numbers = {"en": "tent", "de": "zelt", "fr": "tente"}, range(10400, 10430)
+    pages = [
+        f"/{language}/p/{name}-{chr(97 + it % 26) * (it % 4 + 1)}-{it}"
+        for language, name in names.items()
+        for it in numbers
+    ]
+    requests = [Request(START + n, page, client=f"203.0.113.{n % 199}") for n, page in enumerate(pages * 4)]
+    (log := tmp_path / "access.log").write_text(log_text(requests))
+    catalog = footfall.read_catalog(pl.DataFrame({"item_id": [f"SKU{it}" for it in numbers], "url": pages[:30]}))
+    found = footfall.inspect_logs(log, catalog=catalog)
+    assert [route.url for route in found.shop.routes] == ["/p/{name}-{item_id:int}"]
+    assert "100% of product views name a product of the catalogue." in found.notes

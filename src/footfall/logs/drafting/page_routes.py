@@ -10,6 +10,7 @@ from footfall.logs.drafting.words import LIST, MIN_VISITORS, OTHER, PRODUCT, kno
 from footfall.logs.routes import IGNORE, NO_ROUTE, Route, match_routes
 
 _SIBLINGS = 3  # shapes that differ in one word, before that word is taken for a category's name
+_MOST_LANGUAGES = 8
 _LEVELS = "{category...}"
 
 
@@ -82,8 +83,9 @@ def _naming_slot(pages: list[Page], ids: Collection[str]) -> int:
 
     def merit(slot: int) -> tuple[bool, float, bool]:
         known = sum(page.hits for page in pages if page.values[slot] in ids) / sum(page.hits for page in pages)
-        # A number outlasts a renaming.
-        return 2 * len(values[slot]) > most, round(known, 1), all(map(str.isdecimal, values[slot]))
+        # Each language has its own slug for one number. And a number outlasts a renaming.
+        spellings = _MOST_LANGUAGES if known > 0.5 else 2
+        return spellings * len(values[slot]) > most, round(known, 1), all(map(str.isdecimal, values[slot]))
 
     return max(slots, key=merit)
 
