@@ -151,6 +151,7 @@ def test_a_name_that_matches_nothing_is_reported_and_the_rest_holds(model, caplo
         ("[cap]\nbrnad = 1", "no attribute 'brnad' to cap. Did you mean 'brand'?"),
         ("hide = [bar]", "line 1"),
         ("\n", "is empty"),
+        ("\ufeff\r\n", "is empty"),
         ('[boost]\nbar = "1,5"', "must be a factor"),
         ("version = 2", "needs a newer footfall"),
     ],

@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 from footfall.errors import FootfallError, did_you_mean, require_whole
@@ -60,11 +59,8 @@ RULES = tuple(rule.name for rule in fields(Merchandising))
 
 
 def read_merchandising(path: PathLike) -> Merchandising:
-    with settings_in(path, FORMAT_VERSION) as rules:
-        if (
-            not Path(path).read_bytes().strip()
-        ):  # as a failed export leaves it, which must not bring hidden products back
-            raise FootfallError("The file is empty. To have no rules, write: hide = []")
+    # A failed export leaves an empty file, which must not bring hidden products back.
+    with settings_in(path, FORMAT_VERSION, if_empty="To have no rules, write: hide = []") as rules:
         return Merchandising.of(rules)
 
 

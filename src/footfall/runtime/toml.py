@@ -13,12 +13,17 @@ MAX_BYTES = 1 << 24
 
 
 @contextmanager
-def settings_in(path: PathLike, newest_version: int) -> Iterator[dict[str, Any]]:
-    """Yield the file's keys, less its `version`. A mistake that the block finds in them gets the file's name."""
+def settings_in(path: PathLike, newest_version: int, if_empty: str = "") -> Iterator[dict[str, Any]]:
+    """Yield the file's keys, less its `version`. A mistake that the block finds in them gets the file's name.
+
+    With `if_empty`, a file of white space alone is refused with that advice.
+    """
     try:
         if Path(path).stat().st_size > MAX_BYTES:
             raise FootfallError(f"It may have {MAX_BYTES >> 20} MiB at most.")
         text = Path(path).read_text(encoding="utf-8-sig")
+        if if_empty and not text.strip():
+            raise FootfallError(f"The file is empty. {if_empty}")
         settings = tomllib.loads(text)
         version = settings.pop("version", 1)
         require_whole("version", version, 1)
