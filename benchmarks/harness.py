@@ -37,6 +37,13 @@ def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
+def table_of_columns(corner: str, columns: dict[str, dict[str, str]]) -> None:
+    """From each column's heading, and its cells by the label of their row."""
+    table(corner, *columns)
+    for label in dict.fromkeys(label for cells in columns.values() for label in cells):
+        row(label, *(cells.get(label, "") for cells in columns.values()))
+
+
 def succeeding(*command: object, seconds: float = 1200) -> Run:
     run = run_capped(command, seconds)
     if run.code:

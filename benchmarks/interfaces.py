@@ -19,7 +19,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
-from benchmarks.harness import FOOTFALL, row, succeeding, table
+from benchmarks.harness import FOOTFALL, row, succeeding, table, table_of_columns
 
 SEED, REQUESTS = 2027, 1000
 DATA, FRAMES = "events.csv --catalog catalog.csv", "'events.csv', 'catalog.csv'"
@@ -130,9 +130,7 @@ def main() -> None:
     with first_run():
         columns = [{} if options.warm else over_http(small / "blend.model")]
     columns += [over_http(shop / "blend.model") for shop in (small, large)]
-    table("HTTP", "First run", *sizes)
-    for label in columns[-1]:
-        row(label, *(cells.get(label, "") for cells in columns))
+    table_of_columns("HTTP", dict(zip(["First run", *sizes], columns, strict=True)))
 
 
 if __name__ == "__main__":

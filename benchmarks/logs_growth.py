@@ -7,7 +7,7 @@ import argparse
 import shutil
 from pathlib import Path
 
-from benchmarks.harness import FOOTFALL, row, succeeding, table
+from benchmarks.harness import FOOTFALL, succeeding, table_of_columns
 from benchmarks.logs_inputs import LINES_PER_FILE, prepared
 
 MOST_LINES_FOR_ALL = 10_000_000  # past it, only the store is made and trained on
@@ -34,10 +34,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--lines", type=int, nargs="+", default=[1_000_000, 10_000_000, 60_000_000])
     options = parser.parse_args()
-    columns = [measure(options.folder, lines) for lines in options.lines]
-    table("Lines", *(f"{lines:,}" for lines in options.lines))
-    for label in columns[0]:
-        row(label, *(cells.get(label, "") for cells in columns))
+    table_of_columns("Lines", {f"{lines:,}": measure(options.folder, lines) for lines in options.lines})
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ import time
 from itertools import product
 from pathlib import Path
 
-from benchmarks.harness import row, run_capped, table
+from benchmarks.harness import FOOTFALL, row, run_capped, table
 
 HERE = Path(__file__).parent
 SPMF = {
@@ -57,7 +57,7 @@ class Workload:
 
     def footfall(self):
         """The command's time is the better of two, since a run is short enough for one hiccup to matter."""
-        command = [sys.executable, "-m", "footfall", "mine", self.input, "--kind", self.kind, "-o", self.ours]
+        command = [*FOOTFALL, "mine", self.input, "--kind", self.kind, "-o", self.ours]
         command += ["--min-support", self.support, "--json"]
         *runs, single = (run_capped([*command, *more], MOST_SECONDS) for more in ([], [], ["--threads", 1]))
         assert not any(run.code for run in [*runs, single]), single.output

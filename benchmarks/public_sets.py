@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 import footfall
-from benchmarks.harness import row, table
+from benchmarks.harness import table_of_columns
 from footfall.data.catalog import Catalog
 from footfall.data.sessions import Sessions
 from footfall.evaluation.splits import split_at_time, split_by_share
@@ -47,7 +47,4 @@ def read_set(data: Path, name: str) -> PublicSet:
 
 
 def print_by_set(columns: dict[str, dict[str, str]], corner: str = "") -> None:
-    """A column for each set, from its cells by the label of their row."""
-    table(corner, *map(TITLES.get, columns))
-    for label in dict.fromkeys(label for cells in columns.values() for label in cells):
-        row(label, *(cells.get(label, "") for cells in columns.values()))
+    table_of_columns(corner, {TITLES[name]: cells for name, cells in columns.items()})

@@ -35,9 +35,8 @@ HEADERS = {
         "item_list_name category category_path category_name category_code item_category kategorie"
     ),
 }
-_ORDER_HEADERS = header_keys(
-    id_headers("order transaction invoice basket") + " invoice"
-)  # sessions, if nothing else is
+# Orders are the sessions, if nothing else is.
+_ORDER_HEADERS = header_keys(id_headers("order transaction invoice basket") + " invoice")
 _DATE_HEADERS = header_keys("date event_date datum day")
 # GA4 gives the events of one batch the same time, and BigQuery exports its rows in no order.
 ORDER_IN_BATCH = header_keys("batch_page_id batch_ordering_id batch_event_index")

@@ -125,13 +125,10 @@ class RowReader:
         in_list = pl.col("event").is_in(lists) if lists else pl.lit(False)
         category = pl.col("category") if "category" in rows.columns else pl.when(~in_list).then("item")
         subject = pl.when(pl.col("kind") == CATEGORY).then(category).otherwise("item")
-        missing = "without a product or category"
-        if (
-            "category" not in rows.columns
-            and rows.select(((pl.col("kind") == CATEGORY) & subject.is_null()).any()).item()
-        ):
-            missing += " (no column of categories was found: give --category-column)"
         rows = rows.with_columns(subject=subject, item=pl.when(in_list).then("item"))
+        missing = "without a product or category"
+        if "category" not in rows.columns and (rows["subject"].is_null() & (rows["kind"] == CATEGORY)).any():
+            missing += " (no column of categories was found: give --category-column)"
         rows = rows.drop("category", "event", strict=False)
         return self._keep(rows, rows["subject"].is_not_null(), missing)
 

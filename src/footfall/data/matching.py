@@ -60,6 +60,8 @@ def match_events(name_counts: pl.DataFrame, vocabulary: Vocabulary, min_sessions
 
 
 def _strange_categories(views: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
+    if views.is_empty():  # spares the sort behind `holders`
+        return views
     is_held = np.diff(vocabulary.holders[1]) > 0
     tokens = map(vocabulary.category, views["name"])
     strange = views.filter(pl.Series([it is None or not is_held[it] for it in tokens], dtype=pl.Boolean))

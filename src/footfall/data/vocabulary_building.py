@@ -81,8 +81,8 @@ def product_aliases(products: pl.DataFrame) -> pl.DataFrame:
     page = path.str.extract("([^/]+)$")
     bare = [part.str.replace(r"\.(html?|php|aspx?)$", "") for part in (page, path)]
     parameters = address.str.extract_all("=[^&]+").list.eval(pl.element().str.slice(1))
-    from_urls = pl.concat(_values(products.select(part).to_series()) for part in (page, path, *bare, parameters))
-    from_urls = pl.concat([from_urls, *_numbers_in(products.select(bare[1]).to_series())])
+    parts = products.select(page=page, path=path, bare_page=bare[0], bare_path=bare[1], parameters=parameters)
+    from_urls = pl.concat([*map(_values, parts), *_numbers_in(parts["bare_path"])])
     escaped = from_urls.filter(pl.col("value").str.contains("%", literal=True))
     decoded = escaped.with_columns(value=pl.Series([unquote(value) for value in escaped["value"]], dtype=pl.String))
     sources = [_values(products["variant_ids"]), pl.concat([from_urls, decoded])]

@@ -32,8 +32,9 @@ def from_lists(data: Any) -> Labelled:
     labels = _distinct(elements)
     numbers = {label: number for number, label in enumerate(labels)}
     items = np.fromiter(map(numbers.get, elements, repeat(-1)), np.int32, len(elements))
-    if (items < 0).any():  # a missing value, such as the padding of a frame's short rows
-        items, set_offsets = items[items >= 0], offsets_of(items >= 0)[set_offsets]
+    present = items >= 0
+    if not present.all():  # a missing value, such as the padding of a frame's short rows
+        items, set_offsets = items[present], offsets_of(present)[set_offsets]
     return Labelled(SetSequences(items, set_offsets, _offsets(sequences)), labels, nested)
 
 

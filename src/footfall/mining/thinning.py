@@ -41,7 +41,7 @@ def survivors(found: Found, delta: int | None) -> Array:
     last_seen = np.full(patterns.items.max() + 1, -1, np.int64)
     scratch = np.empty(longest + 1, SUFFIX), last_seen, np.empty(len(trie.branches) + 1, np.int64)
     order = rising(longest - lengths)
-    with progress("Filtering", found.size, " patterns") as advance:
+    with progress("Filtering", found.size) as advance:
         for start in range(0, found.size, _PATTERNS_PER_CALL):
             sift(patterns, supports, order[start : start + _PATTERNS_PER_CALL], delta, trie, scratch, keep)
             advance(_PATTERNS_PER_CALL)

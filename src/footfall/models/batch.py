@@ -21,7 +21,7 @@ def lists_for(
     starts = range(0, max(histories.size, 1), _HISTORIES_PER_TASK)
     tasks = (histories.take(slice(start, start + _HISTORIES_PER_TASK)) for start in starts)
     parts = []
-    with progress("Recommending", histories.size, " lists") as advance:
+    with progress("Recommending", histories.size) as advance:
         for part in Threads(threads).map(recommender.lists, tasks, filters, budget):
             parts.append(part)
             advance(len(part.products))
